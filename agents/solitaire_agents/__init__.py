@@ -10,17 +10,17 @@ if TYPE_CHECKING:
     from solitaire_agents.agent import Agent
     from solitaire_agents.benchmark.run import bench
     from solitaire_agents.catalog import agent_names, make_agent
-    from solitaire_agents.klondike.solver import Solution, solve
+    from solitaire_agents.games.klondike.solver import Solution, solve
 
 __all__ = ["Agent", "Solution", "agent_names", "bench", "make_agent", "solve"]
 
 _HOMES = {
     "Agent": "agent",
-    "Solution": "klondike.solver",
+    "Solution": "games.klondike.solver",
     "agent_names": "catalog",
     "bench": "benchmark.run",
     "make_agent": "catalog",
-    "solve": "klondike.solver",
+    "solve": "games.klondike.solver",
 }
 
 

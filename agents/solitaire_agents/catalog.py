@@ -18,8 +18,8 @@ from solitaire_envs import Game, SolitaireEnv
 from solitaire_envs.checks import unknown_name, whole_number
 
 _CATALOGS = {
-    "Klondike": "solitaire_agents.klondike.catalog",
-    "Crossword": "solitaire_agents.crossword.catalog",
+    "Klondike": "solitaire_agents.games.klondike.catalog",
+    "Crossword": "solitaire_agents.games.crossword.catalog",
 }
 
 

@@ -17,7 +17,7 @@ from matplotlib.ticker import PercentFormatter
 from solitaire_agents.benchmark import read_records
 from solitaire_agents.benchmark.published import references
 from solitaire_agents.benchmark.statistics import wilson
-from solitaire_agents.klondike.search import DEFAULT_ROLLOUTS
+from solitaire_agents.games.klondike.search import DEFAULT_ROLLOUTS
 from solitaire_envs.klondike import Klondike
 
 BUDGET_DEALS = 2000

@@ -20,7 +20,7 @@ from solitaire_envs.layout import Layout
 if TYPE_CHECKING:
     from solitaire_envs.render.scene import Scene
 
-__all__ = ["FORMAT", "LOST", "PLAYING", "STATUS", "WON", "Game", "Kernels"]
+__all__ = ["FORMAT", "LOST", "PLAYING", "STATUS", "WON", "Game", "Kernels", "Planning"]
 
 # Every state is a flat int64 array that starts with these two words.
 FORMAT, STATUS = 0, 1
@@ -45,6 +45,30 @@ class Kernels(NamedTuple):
     """(state, index): the score of that index in `score_names`."""
 
 
+class Planning(NamedTuple):
+    """Optional kernels that make searching, solving and sampling fast. They trust their states."""
+
+    legal: Callable[[Words, Words], int]
+    """(state, actions): list the mask's actions in rising order, and count them. The count is 0
+    where `observe` would say that no move is left. `actions` has room for every action."""
+
+    key: Callable[[Words, Words], None]
+    """(state, out): write `key_size` words. Under table rules, positions that can arise from one
+    position share a key only if both can be won or neither can."""
+
+    key_size: int
+
+    unpack: Callable[[Bytes, Words], bool]
+    """(observation, state): set a blank state to what the observation shows, with the unseen cards
+    in a fixed order. Safe on any bytes; says whether the state is then a valid one."""
+
+    resample: Callable[[Words, int], None]
+    """(state, seed): shuffle the unseen cards uniformly among their places."""
+
+    unseen: Callable[[Words], int]
+    """(state): how many cards the observation does not place."""
+
+
 @dataclasses.dataclass(frozen=True)
 class Game(ABC):
     """The rules of a game under one choice of options, which are the dataclass's fields.
@@ -57,6 +81,8 @@ class Game(ABC):
     action_names: ClassVar[tuple[str, ...]]
     score_names: ClassVar[tuple[str, ...]] = ("progress",)
     """Progress, a bounded measure, comes first."""
+    planning: ClassVar[Planning | None] = None
+    step_limit: ClassVar[int] = 1000
 
     @abstractmethod
     def blank_state(self) -> Words:
@@ -75,6 +101,11 @@ class Game(ABC):
         """What a player sees on the table."""
 
     @property
+    def deck(self) -> tuple[int, ...]:
+        """The cards of a deal, in the order from which a deal number shuffles them."""
+        return tuple(range(52))
+
+    @property
     def shows_hidden_cards(self) -> bool:
         """Whether observations hold more than a player at a table could know."""
         return False
@@ -83,6 +114,15 @@ class Game(ABC):
     def table_rules(self) -> Game:
         """This game as it is played on a table, without moves that stand for several."""
         return self
+
+    @property
+    def forward_rules(self) -> Game:
+        """This game in moves that cannot go round in circles, which is how planners think."""
+        return self
+
+    def adopt(self, state: Words) -> Words:
+        """A copy of a valid state of this game's table or forward rules, under these rules."""
+        return state.copy()
 
     def table_moves(self, state: Words, action: int) -> list[int]:
         """The moves under `table_rules` that a legal `action` stands for."""

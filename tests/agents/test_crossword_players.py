@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from solitaire_agents import make_agent
-from solitaire_agents.crossword.optimal import LAYOUTS
+from solitaire_agents.games.crossword.optimal import LAYOUTS
 from solitaire_envs import card_name
 from tests.support import CROSSWORD_OPTIONS, label, make, play
 

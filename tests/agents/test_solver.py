@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from solitaire_agents import make_agent, solve
-from solitaire_agents.klondike.solver import solve_state
+from solitaire_agents.games.klondike.solver import solve_state
 from solitaire_envs.klondike import Klondike, Position
 from solitaire_envs.klondike.state import RUNS, SCORE, TURNOVERS
 from tests.reference.klondike import Klondike as Reference

@@ -122,7 +122,7 @@ def _referee(game: Game) -> SolitaireEnv:
 
 
 def _verdict(game: Game, number: int, deal: Deal) -> Record:
-    from solitaire_agents.klondike.solver import solve
+    from solitaire_agents.games.klondike.solver import solve
 
     started = time.thread_time()
     solution = solve(deal, game.options["draw"], game.options["passes"])

@@ -31,7 +31,7 @@ def command(
 
     from solitaire_agents.benchmark.run import MOST_DEALS
     from solitaire_agents.cli.terminal import progress_bar
-    from solitaire_agents.klondike.solver import DEFAULT_BUDGET, check_budget
+    from solitaire_agents.games.klondike.solver import DEFAULT_BUDGET, check_budget
     from solitaire_agents.parallel import check_workers, in_order
     from solitaire_envs import read_deals, write_deals
     from solitaire_envs.checks import whole_number

@@ -15,8 +15,8 @@ def command(
     import numpy as np
 
     from solitaire_agents.cli.terminal import progress_bar
-    from solitaire_agents.klondike.scorer_file import write_scorer
-    from solitaire_agents.klondike.scorer_training import new_table, train_scorer
+    from solitaire_agents.games.klondike.scorer_file import write_scorer
+    from solitaire_agents.games.klondike.scorer_training import new_table, train_scorer
     from solitaire_envs.klondike import Klondike
 
     game = Klondike(draw, passes, "forward")

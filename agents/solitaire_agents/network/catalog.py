@@ -69,7 +69,7 @@ def _misfits(archive: Archive, game: Game) -> list[str]:
 def _player(archive: Archive, game: Game) -> Agent:
     if archive.description["options"].get("moves") != "forward":
         return NetworkAgent(archive, game)
-    from solitaire_agents.klondike.catalog import in_forward_moves
+    from solitaire_agents.games.klondike.catalog import in_forward_moves
     from solitaire_envs.klondike import Klondike
 
     assert isinstance(game, Klondike)

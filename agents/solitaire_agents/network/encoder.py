@@ -9,8 +9,8 @@ import numpy as np
 from solitaire_envs.arrays import Bytes, Floats, Words
 
 _MODULES = {
-    "Klondike": "solitaire_agents.klondike.encoder",
-    "Crossword": "solitaire_agents.crossword.encoder",
+    "Klondike": "solitaire_agents.games.klondike.encoder",
+    "Crossword": "solitaire_agents.games.crossword.encoder",
 }
 
 

@@ -78,6 +78,17 @@ class Klondike(Game):
     def table_rules(self) -> "Klondike":
         return replace(self, moves="table")
 
+    @property
+    def forward_rules(self) -> "Klondike":
+        return replace(self, moves="forward")
+
+    def adopt(self, state: Words) -> Words:
+        adopted = state.copy()
+        adopted[STATUS + 1 : words.TURNOVERS] = self._option_words()
+        if self.thoughtful or (self.moves == "forward" and self.passes is None):
+            adopted[words.UNSEEN] = 0
+        return adopted
+
     def table_moves(self, state: Words, action: int) -> list[int]:
         if self.moves == "table" or action == DRAW:
             return [action]

@@ -22,6 +22,10 @@ class Pile(NamedTuple):
     fan: Literal["down", "right"] = "down"
     hint: str = ""
     """The letter of the suit that an empty place is waiting for."""
+    name: str = ""
+    """What a person calls it, such as "column 3". No two piles of a scene share a name."""
+    code: str = ""
+    """The word by which moves name it just now, such as `F`, `E`, `c3` or `draw`."""
 
 
 class Label(NamedTuple):

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from solitaire_agents.agent import Agent
-from solitaire_agents.crossword.heuristic import HeuristicAgent
-from solitaire_agents.crossword.optimal import OptimalAgent
+from solitaire_agents.games.crossword.heuristic import HeuristicAgent
+from solitaire_agents.games.crossword.optimal import OptimalAgent
 
 AGENTS: dict[str, Callable[..., Agent]] = {
     "heuristic": lambda game, seed: HeuristicAgent(),

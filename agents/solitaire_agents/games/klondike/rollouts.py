@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from solitaire_agents.klondike import board
-from solitaire_agents.klondike.board import (
+from solitaire_agents.games.klondike import board
+from solitaire_agents.games.klondike.board import (
     BASES,
     BENEATH,
     DEPTH,
@@ -12,7 +12,13 @@ from solitaire_agents.klondike.board import (
     NODE_SIZE,
     copy_words,
 )
-from solitaire_agents.klondike.scorer import MOVES, SCORES, SURVEY, score_moves, to_probabilities
+from solitaire_agents.games.klondike.scorer import (
+    MOVES,
+    SCORES,
+    SURVEY,
+    score_moves,
+    to_probabilities,
+)
 from solitaire_envs.arrays import Doubles, Floats, Words
 from solitaire_envs.bits import highest, lowest
 from solitaire_envs.compiled import inlined, kernel

@@ -5,8 +5,8 @@ All its weights are rows of one table: the features' embeddings, then the rows n
 
 import numpy as np
 
-from solitaire_agents.klondike.board import MOST_MOVES, SURVEY_SIZE
-from solitaire_agents.klondike.features import (
+from solitaire_agents.games.klondike.board import MOST_MOVES, SURVEY_SIZE
+from solitaire_agents.games.klondike.features import (
     MOVE_FEATURES,
     OUTLOOK_SIZE,
     POSITION_FEATURES,
@@ -14,7 +14,7 @@ from solitaire_agents.klondike.features import (
     describe_move,
     describe_position,
 )
-from solitaire_agents.klondike.lanes import WIDTH, add_scaled, dot, gate, load, store
+from solitaire_agents.games.klondike.lanes import WIDTH, add_scaled, dot, gate, load, store
 from solitaire_envs.arrays import Floats, Words
 from solitaire_envs.compiled import inlined, kernel
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from solitaire_agents.crossword.optimal import top_is_odd
+from solitaire_agents.games.crossword.optimal import top_is_odd
 from solitaire_envs.arrays import Bools, Bytes
 from solitaire_envs.crossword import STOP, Crossword
 

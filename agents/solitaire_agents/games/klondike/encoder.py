@@ -1,8 +1,8 @@
 """Klondike as the structured network reads it. Shipped weights depend on every detail here."""
 
-from solitaire_agents.klondike import board, features
-from solitaire_agents.klondike.board import BASES, DEPTH, FACE_UP, FOUNDATION, INDEX_OF, TALON
-from solitaire_agents.klondike.features import MOVE_FEATURES, POSITION_FEATURES, status
+from solitaire_agents.games.klondike import board, features
+from solitaire_agents.games.klondike.board import BASES, DEPTH, FACE_UP, FOUNDATION, INDEX_OF, TALON
+from solitaire_agents.games.klondike.features import MOVE_FEATURES, POSITION_FEATURES, status
 from solitaire_agents.network.encoder import Encoder
 from solitaire_envs.arrays import Bytes, Floats, Words
 from solitaire_envs.compiled import inlined, kernel

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from solitaire_agents.klondike import board, exhaustive
+from solitaire_agents.games.klondike import board, exhaustive
 from solitaire_envs import Deal, SolitaireEnv, deal_text
 from solitaire_envs.arrays import Bools, Bytes, Words
 from solitaire_envs.checks import whole_number

@@ -6,7 +6,7 @@ Shipped weights depend on every detail here: change nothing without a new weight
 
 import numpy as np
 
-from solitaire_agents.klondike.board import (
+from solitaire_agents.games.klondike.board import (
     BASES,
     BEFORE,
     CARD_AT,

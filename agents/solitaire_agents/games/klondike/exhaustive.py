@@ -6,8 +6,8 @@ A step is one committing move, with the fewest placements before it that make it
 
 import numpy as np
 
-from solitaire_agents.klondike import board
-from solitaire_agents.klondike.board import (
+from solitaire_agents.games.klondike import board
+from solitaire_agents.games.klondike.board import (
     BASES,
     DEPTH,
     FACE_UP,

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solitaire_agents.klondike import board, rollouts
-from solitaire_agents.klondike.scorer import SCORES, new_scratch
-from solitaire_agents.klondike.solver import decide
+from solitaire_agents.games.klondike import board, rollouts
+from solitaire_agents.games.klondike.scorer import SCORES, new_scratch
+from solitaire_agents.games.klondike.solver import decide
 from solitaire_envs.arrays import Bools, Bytes, Floats, Words
 from solitaire_envs.checks import whole_number
 from solitaire_envs.klondike import DRAW, Klondike

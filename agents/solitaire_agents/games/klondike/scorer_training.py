@@ -7,11 +7,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from solitaire_agents.klondike import board
-from solitaire_agents.klondike.board import MOST_MOVES, NODE_SIZE, WORLD_SIZE
-from solitaire_agents.klondike.features import MOVE_FEATURES, POSITION_FEATURES, ROWS
-from solitaire_agents.klondike.lanes import WIDTH, add_scaled, dot, gate, load, store
-from solitaire_agents.klondike.scorer import (
+from solitaire_agents.games.klondike import board
+from solitaire_agents.games.klondike.board import MOST_MOVES, NODE_SIZE, WORLD_SIZE
+from solitaire_agents.games.klondike.features import MOVE_FEATURES, POSITION_FEATURES, ROWS
+from solitaire_agents.games.klondike.lanes import WIDTH, add_scaled, dot, gate, load, store
+from solitaire_agents.games.klondike.scorer import (
     FEATURES,
     FIRST_BIAS,
     FIRST_OUT,

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from solitaire_agents.environments import package_version
-from solitaire_agents.klondike.lanes import WIDTH
-from solitaire_agents.klondike.scorer import TABLE_ROWS, aligned
+from solitaire_agents.games.klondike.lanes import WIDTH
+from solitaire_agents.games.klondike.scorer import TABLE_ROWS, aligned
 from solitaire_agents.network.archive import Archive, read_archive, write_archive
 from solitaire_agents.network.catalog import SHIPPED
 from solitaire_envs.arrays import Floats
