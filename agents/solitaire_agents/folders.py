@@ -1,5 +1,6 @@
 """Output folders that one process at a time may write to."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -35,3 +36,15 @@ def occupy(folder: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+@contextmanager
+def expendable(path: Path) -> Iterator[None]:
+    """Only warn if the block cannot write `path`, a file that can be made again from others.
+
+    Windows will not replace a file that a spreadsheet has open.
+    """
+    try:
+        yield
+    except OSError as error:
+        warnings.warn(f"{path} is out of date, as it cannot be written: {error}", stacklevel=3)
