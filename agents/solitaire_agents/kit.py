@@ -1,0 +1,130 @@
+"""A kit: all that the agents know about one game in particular."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from solitaire_agents.agent import Agent
+from solitaire_agents.network.features import Features
+from solitaire_envs import Deal, Game
+from solitaire_envs.arrays import Words
+
+Verdict = Literal["winnable", "unwinnable", "unknown"]
+OnProgress = Callable[[int, int], None]
+"""Given the positions visited and the budget, several times a second. It may raise to cancel."""
+
+
+class Outcome(NamedTuple):
+    verdict: Verdict
+    actions: list[int]
+    """A winning line in the moves of the game that was asked about, or nothing."""
+    positions: int
+
+
+class Reference(NamedTuple):
+    """A ceiling or a published win rate."""
+
+    label: str
+    win_rate: float
+    source: str
+    sees_hidden_cards: bool = False
+
+
+class Peer(NamedTuple):
+    """Another program's solver, which `solitaire-rl speed` times beside ours."""
+
+    name: str
+    install: str
+    """How to get it."""
+    is_installed: Callable[[], bool]
+    env_id: str
+    deals: Sequence[Deal]
+    seconds: Callable[[Game, Deal], float]
+    """Solves a deal, and gives the time that took, less any start-up."""
+
+
+class SearchSettings(NamedTuple):
+    """How the general search spends its effort. docs/agents.md describes the method."""
+
+    rollouts: int = 1000
+    """The most that one decision may use, unless the agent's option says otherwise."""
+    lines: int = 16
+    """The most lines that race."""
+    backtracks: int = 30
+    """How many moves a rollout may take back."""
+    hindsight: float = 0.7
+    """What a rollout's value is multiplied by for each shown card that it takes back."""
+    prior: float = 0.008
+    """What a unit of the network's log-probability is worth, against 100 samples."""
+    progress: float = 0.0
+    """What a unit of progress is worth in a rollout that loses."""
+    exact_budget: int = 50_000
+    """The solver's positions, once the unseen cards can lie in only one way."""
+    depth: int = 1000
+    """The most moves in a rollout."""
+
+
+@dataclass(frozen=True)
+class Kit:
+    agents: Mapping[str, Callable[..., Agent]] = field(default_factory=dict)
+    """Makers `(game, seed, **options)` by name, such as "heuristic"; a "search" replaces the
+    general one. They are given the game's `forward_rules`, and adapted to table moves."""
+    features: tuple[Features, ...] = ()
+    """Every version that weights may need. New networks get the last."""
+    folder: Path | None = None
+    """Where `presets.toml` and `weights/` are, if there are any. A file in `weights/` is named
+    for its agent, as in `policy-wrap.npz`."""
+    interchangeable: tuple[str, ...] = ()
+    """Options in which shipped `policy` weights may differ from a game that none fits exactly.
+    Agreement in the earlier ones counts for more."""
+    search: SearchSettings = field(default_factory=SearchSettings)
+    solver: Callable[[Any, Words, int, OnProgress | None], Outcome] | None = None
+    """(game, state, budget, on_progress): replaces the general solver, in either move set. Its
+    wins are replayed, so it need not check them."""
+    solver_moves: Callable[[Words, Words, int], int] | None = None
+    """A kernel (state, actions, total) for the general solver: put the legal actions that must be
+    tried at the front, likeliest first, and count them. It must never drop the only way to win."""
+    solver_budget: int = 3_000_000
+    adapter: Callable[[Agent, Any], Agent] | None = None
+    """(agent, table game): replaces the general adapter from forward moves to table moves."""
+    references: Callable[[Any], list[Reference]] = lambda game: []
+    """The figures that compare with a game's rules, on random deals."""
+    peers: tuple[Peer, ...] = ()
+
+
+_REGISTERED: dict[type[Game], Kit] = {}
+_EMPTY = Kit()
+
+
+def register_kit(game: type[Game], kit: Kit) -> None:
+    """Give a game's class, and its subclasses, a kit."""
+    if not (isinstance(game, type) and issubclass(game, Game) and isinstance(kit, Kit)):
+        raise TypeError(f"give a Game's class and a Kit, not {game!r:.40} and {kit!r:.40}")
+    _REGISTERED[game] = kit
+
+
+def kit_for(game: Game | type[Game]) -> Kit:
+    """The kit of a game's class or of its nearest base; an empty one if there is none."""
+    owner: Any
+    for owner in (game if isinstance(game, type) else type(game)).__mro__:
+        kit = _REGISTERED.get(owner) or _built_in(owner)
+        if kit is None:
+            continue
+        if getattr(owner, "kernels", game.kernels)[:3] == game.kernels[:3]:
+            return kit
+        # Under other rules, the proofs and figures no longer hold.
+        return replace(kit, solver=None, solver_moves=None, references=_EMPTY.references, peers=())
+    return _EMPTY
+
+
+def _built_in(owner: type) -> Kit | None:
+    """`solitaire_envs.NAME` has its kit in `solitaire_agents.games.NAME.kit`."""
+    package, _, inner = owner.__module__.partition(".")
+    folder = f"solitaire_agents.games.{inner.partition('.')[0]}"
+    if package != "solitaire_envs" or not find_spec(folder) or not find_spec(f"{folder}.kit"):
+        return None
+    kit: Kit = import_module(f"{folder}.kit").KIT
+    return kit

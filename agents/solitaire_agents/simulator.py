@@ -1,0 +1,167 @@
+"""A game as the planners and the compiled learner play it: without observations or checks."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from solitaire_envs import Game
+from solitaire_envs.arrays import Bytes, Words
+from solitaire_envs.compiled import inlined, kernel, specialise
+from solitaire_envs.game import PLAYING, STATUS, WON
+from solitaire_envs.shuffling import splitmix
+
+SHOWED, WINS = 1, 2
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Simulator(NamedTuple):
+    """A position is a *node*, which moves change, beside a *world*, which they leave alone.
+
+    Unless a kit has a reduced form of its game, the node is the state, a move is an action, and
+    the world is working space.
+    """
+
+    blank: Words
+    """A node to fill."""
+    world_size: int
+    moves: Words
+    """The move for each action."""
+
+    enter: Callable[[Words, Words, Words], None]
+    """(node, world, state)"""
+    read: Callable[[Words, Words, Bytes], bool] | None
+    """(node, world, observation): fill a blank node, and say whether that was possible."""
+    arrange: Callable[[Words, Words, int, int], None] | None
+    """(node, world, seed, sample): deal the unseen cards afresh. Without this and `read`, states
+    are sampled in Python."""
+    legal: Callable[[Words, Words, Words], int]
+    """(node, world, moves): list the moves and count them; 0 once the game is over."""
+    play: Callable[[Words, Words, int], int]
+    """(node, world, move): gives SHOWED if it may have shown a card, plus WINS if it wins."""
+    progress: Callable[[Words, Words], float]
+    """(node, world)"""
+    key: Callable[[Words, Words, Words], None]
+    """(node, world, out): as `Planning.key`."""
+    key_size: int
+
+
+@inlined
+def copy_words(source: Words, target: Words, size: int) -> None:
+    for index in range(size):
+        target[index] = source[index]
+
+
+@inlined
+def digest(words: Words, size: int, salt: int) -> int:
+    mixed = np.uint64(salt)
+    for index in range(size):
+        mixed = (mixed ^ np.uint64(words[index]) ^ mixed >> np.uint64(32)) * _MULTIPLIER
+    return np.int64(mixed)  # type: ignore[return-value]
+
+
+# Bound by `specialise`, to a game's kernels and sizes.
+play: Any = None
+observe: Any = None
+score: Any = None
+legal: Any = None
+key: Any = None
+unpack: Any = None
+resample: Any = None
+unseen: Any = None
+STATE_SIZE = OBSERVATION_SIZE = ACTIONS = 0
+
+
+def _enter(node: Words, world: Words, state: Words) -> None:
+    copy_words(state, node, STATE_SIZE)
+
+
+def _read(node: Words, world: Words, observation: Bytes) -> Any:
+    return unpack(observation, node)
+
+
+def _arrange(node: Words, world: Words, seed: int, sample: int) -> None:
+    resample(node, splitmix(seed, sample + 1, 1 << 62))
+
+
+def _legal(node: Words, world: Words, moves: Words) -> int:
+    return int(legal(node, moves)) if node[STATUS] == PLAYING else 0
+
+
+def _legal_from_the_mask(node: Words, world: Words, moves: Words) -> int:
+    # The world's end is lent for the outputs, and its start is left to any features.
+    outputs = world.view(np.uint8)[-OBSERVATION_SIZE - ACTIONS :]
+    mask, total = outputs[OBSERVATION_SIZE:].view(np.bool_), 0
+    if node[STATUS] != PLAYING or observe(node, outputs[:OBSERVATION_SIZE], mask):
+        return 0
+    for action in range(ACTIONS):
+        if mask[action]:
+            moves[total] = action
+            total += 1
+    return total
+
+
+def _play(node: Words, world: Words, move: int) -> int:
+    before = unseen(node)
+    play(node, move)
+    return int(SHOWED * (unseen(node) != before) + WINS * (node[STATUS] == WON))
+
+
+def _play_in_the_dark(node: Words, world: Words, move: int) -> int:
+    play(node, move)
+    return int(SHOWED + WINS * (node[STATUS] == WON))
+
+
+def _progress(node: Words, world: Words) -> float:
+    return float(score(node, 0))
+
+
+def _key(node: Words, world: Words, out: Words) -> None:
+    key(node, out)
+
+
+@kernel
+def whole_node(node: Words, world: Words, out: Words) -> None:
+    """The key that merges no positions."""
+    copy_words(node, out, len(out))
+
+
+@functools.cache
+def simulator_of(game: Game) -> Simulator:
+    """The simulator that a game's own kernels make."""
+    blank, actions, planning = game.blank_state(), len(game.action_names), game.planning
+    names: dict[str, Any] = game.kernels._asdict() | (planning._asdict() if planning else {})
+    names |= {"STATE_SIZE": len(blank), "OBSERVATION_SIZE": game.layout.size, "ACTIONS": actions}
+
+    def bound(template: Any) -> Any:
+        return _specialised(template, tuple(names.items()))
+
+    return Simulator(
+        blank=blank,
+        world_size=0 if planning else (game.layout.size + actions) // 8 + 1,
+        moves=np.arange(actions),
+        enter=bound(_enter),
+        read=bound(_read) if planning else None,
+        arrange=bound(_arrange) if planning else None,
+        legal=bound(_legal if planning else _legal_from_the_mask),
+        play=bound(_play if planning else _play_in_the_dark),
+        progress=bound(_progress),
+        key=bound(_key) if planning else whole_node,
+        key_size=planning.key_size if planning else len(blank),
+    )
+
+
+@functools.cache
+def _specialised(template: Any, names: tuple[tuple[str, Any], ...]) -> Any:
+    """Shared by all the options of a game."""
+    return specialise(template, **dict(names))
+
+
+def count_unseen(game: Game, state: Words) -> int:
+    """How many cards a player cannot place. Without planning kernels: 0, or 2 for any number."""
+    if game.planning:
+        return int(game.planning.unseen(state))
+    observation = game.observe(state)[0]
+    samples = {game.sample_state(observation, seed).tobytes() for seed in range(24)}
+    return 0 if len(samples) == 1 else 2
