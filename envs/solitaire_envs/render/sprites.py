@@ -6,11 +6,11 @@ import math
 from PIL import Image, ImageDraw, ImageFont
 
 from solitaire_envs.cards import RANKS, SUITS, is_red
+from solitaire_envs.render.geometry import Point, Size
 from solitaire_envs.render.scene import Card
 
-Size = tuple[int, int]
-Point = tuple[float, float]
-
+INDEX_HEIGHT = 22
+"""How much of a card's top edge its rank and suit need, at their full size."""
 GOLD = "#ffd23f"
 _RED, _BLACK, _PAPER, _DIM_PAPER, _EDGE = "#c8102e", "#16181d", "#fffdf7", "#b9c2c4", "#56605c"
 _BLUE, _LIGHT_BLUE, _OUTLINE = "#27488f", "#5f80c8", (255, 255, 255, 70)
@@ -68,14 +68,15 @@ def empty_place(size: Size, hint: str) -> Image.Image:
 
 
 @functools.lru_cache(1024)
-def card_picture(card: Card, size: Size) -> Image.Image:
+def card_picture(card: Card, size: Size, edge: int = INDEX_HEIGHT) -> Image.Image:
+    """`edge` is how much of its top will show: the rank and suit shrink to fit it."""
     image, pen, width, height = _canvas(size)
     box, corner = (0, 0, width - 1, height - 1), width // 11
     pen.rounded_rectangle(box, corner, _DIM_PAPER if card.dimmed else _PAPER, _EDGE, _SCALE)
     if card.face is None:
         _draw_back(pen, width, height)
     else:
-        _draw_face(pen, card.face, width, height)
+        _draw_face(pen, card.face, width, height, edge)
     if card.marked:
         pen.rounded_rectangle(box, corner, None, GOLD, 4 * _SCALE)
     return image.reduce(_SCALE)
@@ -92,7 +93,7 @@ def _draw_back(pen: ImageDraw.ImageDraw, width: int, height: int) -> None:
             _suit(pen, 1, (x, y), 4.5 * _SCALE, _LIGHT_BLUE)
 
 
-def _draw_face(pen: ImageDraw.ImageDraw, face: int, width: int, height: int) -> None:
+def _draw_face(pen: ImageDraw.ImageDraw, face: int, width: int, height: int, edge: int) -> None:
     rank, suit = RANKS[face // 4].replace("T", "10"), face % 4
     ink = _RED if is_red(face) else _BLACK
 
@@ -104,7 +105,8 @@ def _draw_face(pen: ImageDraw.ImageDraw, face: int, width: int, height: int) -> 
         _suit(pen, suit, (width / 2, height * 0.72), min(height * 0.18, width * 0.3), ink)
         return
     # The top edge shows in a column, and the left edge in the waste's fan.
-    write(16 * _SCALE, 14 * _SCALE, 21 * _SCALE)
-    _suit(pen, suit, (width - 15 * _SCALE, 14 * _SCALE), 8.5 * _SCALE, ink)
+    middle, size = (14, 21) if edge >= INDEX_HEIGHT else (edge / 2 + 1, max(6, edge))
+    write(16 * _SCALE, middle * _SCALE, size * _SCALE)
+    _suit(pen, suit, (width - 15 * _SCALE, middle * _SCALE), size * 8.5 / 21 * _SCALE, ink)
     _suit(pen, suit, (16 * _SCALE, 37 * _SCALE), 7.5 * _SCALE, ink)
     _suit(pen, suit, (width * 0.56, height * 0.66), width * 0.27, ink)

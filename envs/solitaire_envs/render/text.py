@@ -3,7 +3,7 @@
 from solitaire_envs.cards import NAMES, RANKS, SUIT_SYMBOLS, is_red
 from solitaire_envs.render.scene import Card, Scene
 
-_PLACE = 9  # characters
+_PLACE, _WIDTH = 9, 80  # characters
 _STYLES = {"red": "1;91", "black": "1", "back": "34", "dim": "2", "good": "32", "bad": "33"}
 
 
@@ -19,10 +19,8 @@ def to_text(scene: Scene, colour: bool = False) -> str:
         for pile in scene.piles
         if 0 <= label.y - pile.y < 1
     }
-    heights = sorted(
-        {pile.y for pile in scene.piles} | {beside.get(label.y, label.y) for label in scene.labels}
-    )
-    pitch = 8 if scene.small_cards else _PLACE
+    first_lines = _first_lines(scene, {beside.get(label.y, label.y) for label in scene.labels})
+    pitch = 8 if scene.small_cards else max(5, min(_PLACE, int(_WIDTH // scene.columns)))
     lines: dict[int, list[tuple[int, str, str]]] = {}
 
     def put(line: int, x: float, text: str, style: str, shift: int = 0) -> None:
@@ -30,14 +28,14 @@ def to_text(scene: Scene, colour: bool = False) -> str:
         lines.setdefault(line, []).append((at, text, style))
 
     for pile in scene.piles:
-        line = heights.index(pile.y)
+        line = first_lines[pile.y]
         if not pile.cards:
             put(line, pile.x, f" {pile.hint or '.'}. ", "dim")
         for index, card in enumerate(pile.cards):
             down, right = (index, 0) if pile.fan == "down" else (0, 4 * index)
             put(line + down, pile.x, *_card(card, colour), right)
     for label in scene.labels:
-        put(heights.index(beside.get(label.y, label.y)), label.x, label.text, label.tone)
+        put(first_lines[beside.get(label.y, label.y)], label.x, label.text, label.tone)
 
     rows = ["   ".join(scene.notes), ""]
     for _, pieces in sorted(lines.items()):
@@ -50,6 +48,16 @@ def to_text(scene: Scene, colour: bool = False) -> str:
         cards = scene.strip[start : start + 12]
         rows += [""] * (start == 0) + ["".join(_paint(*_card(c, colour), colour) for c in cards)]
     return "\n".join(rows) + "\n"
+
+
+def _first_lines(scene: Scene, label_heights: set[float]) -> dict[float, int]:
+    """The line at which each height starts, clear of the columns above it."""
+    first_lines, line = {}, 0
+    for height in sorted({pile.y for pile in scene.piles} | label_heights):
+        first_lines[height] = line
+        columns = [pile for pile in scene.piles if pile.y == height and pile.fan == "down"]
+        line += max([1, *(len(pile.cards) for pile in columns)])
+    return first_lines
 
 
 def _card(card: Card, colour: bool) -> tuple[str, str]:
