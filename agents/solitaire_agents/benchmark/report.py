@@ -1,46 +1,68 @@
 """A benchmark as one self-contained web page."""
 
+from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 import jinja2
+import msgspec
 
 from solitaire_agents.benchmark import tables
+from solitaire_agents.benchmark.charts import charts_of
 from solitaire_agents.benchmark.records import Ledger, Record
 from solitaire_agents.benchmark.summary import Summary
 from solitaire_envs import Game, SolitaireEnv
 from solitaire_envs.files import write_text
+from solitaire_envs.render.page import ASSETS, to_page
 
 _GAMES_A_PAIR = 3
 _MOST_GAMES = 12
+_MOST_MOVES = 5000
+"""No deal is added once the replays have this many, since a game can take thousands."""
 
 
 def write_report(path: Path, summary: Summary, ledger: Ledger, game: Game) -> None:
-    loader = jinja2.FileSystemLoader(Path(__file__).with_name("page"))
+    loader = jinja2.FileSystemLoader([Path(__file__).with_name("page"), ASSETS])
     templates = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
-    spans = [abs(end) for pair in summary.pairs for end in pair.difference]
     page = templates.get_template("report.html").render(
         summary=summary,
         description=tables.description(summary),
         tables=tables.text_tables(summary),
         notes=tables.notes(summary),
-        span=max([0.01, *spans]) * 1.1,
+        charts=charts_of(summary),
         replays=_replays(summary, ledger, game),
     )
     write_text(path, page.encode(errors="replace").decode())
 
 
+def _examples(summary: Summary, ledger: Ledger) -> Iterator[list[Record]]:
+    """A few deals that only one of two agents won: each pair's shortest, and then its next."""
+    each = max(1, min(_GAMES_A_PAIR, _MOST_GAMES // max(1, len(summary.pairs))))
+    ranked = []
+    for pair in summary.pairs[:_MOST_GAMES]:
+        both = [[ledger.get(name, n) for name in (pair.first, pair.second)] for n in pair.examples]
+        both.sort(key=lambda records: max(len(record.moves) for record in records))
+        ranked += enumerate(both[:each])
+    moves = 0
+    for _, records in sorted(ranked, key=lambda example: example[0]):
+        if moves < _MOST_MOVES:
+            moves += sum(len(record.moves) for record in records)
+            yield records
+
+
 def _replays(summary: Summary, ledger: Ledger, game: Game) -> dict[str, Any]:
-    """A few deals that only one of two agents won. Frames share their unchanged parts."""
-    parts: dict[Any, int] = {}
+    """A frame is made of numbers into `parts`, so that frames share what has not changed."""
+    parts: dict[bytes, int] = {}
     env = SolitaireEnv(game)
 
-    def frame() -> list[int]:
-        scene = env.scene()
-        pieces = [("pile", *pile) for pile in scene.piles]
-        pieces += [("label", *label) for label in scene.labels]  # type: ignore[misc]
-        pieces += [("notes", scene.notes), ("strip", scene.strip)]  # type: ignore[list-item]
-        return [parts.setdefault(piece, len(parts)) for piece in pieces]
+    def part(piece: Any) -> int:
+        return parts.setdefault(msgspec.json.encode(piece), len(parts))
+
+    def frame() -> list[Any]:
+        page = to_page(env.scene())
+        piles, labels = ([part(piece) for piece in page[kind]] for kind in ("piles", "labels"))
+        return [part(page["size"]), part(page["notes"]), piles, labels]
 
     def replay(record: Record) -> dict[str, Any]:
         env.reset(options={"deal": record.deal})
@@ -48,17 +70,24 @@ def _replays(summary: Summary, ledger: Ledger, game: Game) -> dict[str, Any]:
         for move in record.moves:
             env.step(env.action_id(move))
             frames.append(frame())
-        return {"agent": record.agent, "result": record.result, "frames": frames}
+        return {
+            "agent": record.agent,
+            "result": record.result,
+            "moves": record.moves,
+            "frames": frames,
+        }
 
-    games = []
-    each = max(1, min(_GAMES_A_PAIR, _MOST_GAMES // max(1, len(summary.pairs))))
-    for pair in summary.pairs[:_MOST_GAMES]:
-        both = [[ledger.get(name, n) for name in (pair.first, pair.second)] for n in pair.examples]
-        both.sort(key=lambda records: max(len(record.moves) for record in records))
-        games += [
-            {"deal": str(records[0].deal), "sides": [replay(record) for record in records]}
-            for records in both[:each]
-        ]
-    scene = game.scene(game.deal_state(0))
-    size = {"columns": scene.columns, "rows": scene.rows, "small": scene.small_cards}
-    return {"games": games, "parts": list(parts), **size}
+    games = [
+        {
+            "deal": str(first.deal),
+            "shared": _shared_moves(first, second),
+            "sides": [replay(first), replay(second)],
+        }
+        for first, second in _examples(summary, ledger)
+    ]
+    return {"games": games, "parts": [msgspec.json.decode(piece) for piece in parts]}
+
+
+def _shared_moves(first: Record, second: Record) -> int:
+    alike = map(str.__eq__, first.moves, second.moves)
+    return sum(takewhile(bool, alike))

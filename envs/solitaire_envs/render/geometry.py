@@ -1,5 +1,6 @@
 """Where a scene's cards and labels go, in pixels, for pictures and web pages alike."""
 
+from itertools import accumulate
 from typing import NamedTuple
 
 from solitaire_envs.render.scene import Label, Pile, Scene
@@ -95,7 +96,7 @@ def _offsets(pile: Pile, room: float, measures: Measures) -> list[int]:
     back_step = max(back / 3, min(back, (room - faces * face) / max(1, backs)))
     face_step = min(face, max(measures.least_step, (room - backs * back_step) / max(1, faces)))
     steps = [back_step if card.face is None else face_step for card in covered]
-    return [int(sum(steps[:index])) for index in range(len(pile.cards))]
+    return [int(offset) for offset in accumulate(steps, initial=0)] if pile.cards else []
 
 
 def _strip(count: int, card: Size, width: float) -> list[Point]:
