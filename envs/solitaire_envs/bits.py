@@ -16,11 +16,12 @@ from solitaire_envs.compiled import INLINE_OVERLOAD
 __all__ = ["count", "highest", "lowest", "spread"]
 
 _WORD = ir.IntType(64)
+_ALL = 2**64 - 1
 
 
 def count(bits: int) -> int:
     """How many bits are set."""
-    return int(bits).bit_count()
+    return (int(bits) & _ALL).bit_count()
 
 
 def lowest(bits: int) -> int:
@@ -30,12 +31,17 @@ def lowest(bits: int) -> int:
 
 def highest(bits: int) -> int:
     """The index of the highest set bit, or -1 if there is none."""
-    return int(bits).bit_length() - 1
+    return (int(bits) & _ALL).bit_length() - 1
 
 
 def spread(bits: int, width: int, out: Bytes | Bools, at: int) -> None:
     """Write the low `width` (a constant, 9 to 64) bits as bytes of 0 or 1, from `out[at]` on."""
     out[at : at + width] = [int(bits) >> index & 1 for index in range(width)]
+
+
+def gather(values: Bytes | Bools, at: int, width: int) -> int:
+    """The set of those among `width` (a constant, 9 to 63) bytes, from `at` on, that are not 0."""
+    return sum(1 << index for index in range(width) if values[at + index])
 
 
 def _compile_as(function: Callable[[int], int], emit: Callable[[Any, Any], Any]) -> None:
@@ -52,12 +58,16 @@ _compile_as(lowest, lambda builder, bits: builder.cttz(bits, _ZERO_IS_DEFINED))
 _compile_as(highest, lambda b, bits: b.sub(_WORD(63), b.ctlz(bits, _ZERO_IS_DEFINED)))
 
 
+def _lanes(width: int) -> int:
+    """LLVM handles only power-of-two vectors well, so a width is covered by two that overlap."""
+    return 1 << (width - 1).bit_length() - 1
+
+
 def _type_spread(context: Any, bits: Any, width: Any, out: Any, at: Any) -> Any:
     if not isinstance(width, types.IntegerLiteral) or out.layout != "C":
         return None
 
-    # LLVM handles only power-of-two vectors well, so cover the width with two that overlap.
-    lanes = 1 << (width.literal_value - 1).bit_length() - 1
+    lanes = _lanes(width.literal_value)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         data = context.make_array(out)(context, builder, args[2]).data
@@ -83,3 +93,27 @@ def _overload_spread(bits: Any, width: Any, out: Any, at: Any) -> Callable[..., 
 
 
 overload(spread, prefer_literal=True, jit_options=INLINE_OVERLOAD)(_overload_spread)
+
+
+def _type_gather(context: Any, values: Any, at: Any, width: Any) -> Any:
+    if not isinstance(width, types.IntegerLiteral) or values.layout != "C":
+        return None
+    vector = ir.VectorType(ir.IntType(8), _lanes(width.literal_value))
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        data, bits = context.make_array(values)(context, builder, args[0]).data, _WORD(0)
+        for skip in (0, width.literal_value - vector.count):
+            address = builder.gep(data, [builder.add(args[1], _WORD(skip))])
+            part = builder.load(builder.bitcast(address, vector.as_pointer()), align=1)
+            flags = builder.icmp_unsigned("!=", part, vector(None))
+            word = builder.zext(builder.bitcast(flags, ir.IntType(vector.count)), _WORD)
+            bits = builder.or_(bits, builder.shl(word, _WORD(skip)))
+        return bits
+
+    return types.int64(values, types.int64, width), emit
+
+
+_gather: Any = intrinsic(prefer_literal=True)(_type_gather)
+overload(gather, prefer_literal=True, jit_options=INLINE_OVERLOAD)(
+    lambda values, at, width: lambda values, at, width: _gather(values, at, width)
+)

@@ -4,6 +4,7 @@ __all__ = ["card_id", "card_name", "plain_spelling"]
 
 RANKS = "A23456789TJQK"
 SUITS = "CDHS"
+SUIT_WORDS = ("clubs", "diamonds", "hearts", "spades")
 SUIT_SYMBOLS = "♣♦♥♠"
 NAMES = tuple(rank + suit for rank in RANKS for suit in SUITS)
 

@@ -6,25 +6,26 @@ the kernel can reach.
 """
 
 import builtins
-import dis
-import functools
-import hashlib
 import types
 from collections.abc import Callable
-from pathlib import Path
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
-import numpy as np
-from numba.extending import is_jitted
+
+from solitaire_envs.fingerprints import UndigestedError, fingerprint, global_names
+from solitaire_envs.interpreted import interpreted
 
 __all__ = ["inlined", "kernel"]
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_GLOBAL = dis.opmap["LOAD_GLOBAL"]
-# Kernels never allocate, so reference counting (`_nrt`) would be pure cost on every array passed.
-_OPTIONS: dict[str, Any] = {"nogil": True, "_nrt": False, "error_model": "numpy"}
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "_nrt": False,  # kernels never allocate, so counting references would be pure cost
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,  # no kernel is passed as a value, and a wrapper takes time to compile
+}
 # For Numba's `overload`: merge the function into the kernels that call it.
 INLINE_OVERLOAD: Any = {"forceinline": True, "_nrt": False}
 
@@ -34,59 +35,38 @@ def kernel(function: F) -> F:
 
     The kernels and constants that it uses must be defined before it.
     """
-    function.__qualname__ = f"{function.__name__}_{_fingerprint(function)}"
-    try:
-        return cast(F, numba.njit(cache=True, **_OPTIONS)(function))
-    except RuntimeError:  # no folder is writable, so compile in every process
-        return cast(F, numba.njit(**_OPTIONS)(function))
+    return _compile(function, cache=True)
 
 
 def inlined(function: F) -> F:
     """A small kernel that is always merged into its callers."""
-    function.__qualname__ = f"{function.__name__}_{_fingerprint(function)}"
-    return cast(F, numba.njit(forceinline=True, **_OPTIONS)(function))
+    return _compile(function, cache=False, forceinline=True)
 
 
-def specialise(template: F, **callees: Callable[..., Any]) -> F:
+def specialise(template: F, /, *, nogil: bool = True, **callees: Any) -> F:
     """A kernel with the code of `template`, whose global names in `callees` are rebound.
 
     A closure would do the same, but Numba never finds a closure over kernels in its cache.
     """
     namespace = template.__globals__ | callees
-    return cast(F, kernel(types.FunctionType(template.__code__, namespace, template.__name__)))
+    function = types.FunctionType(template.__code__, namespace, template.__name__)
+    return cast(F, _compile(function, cache=True, nogil=nogil))
 
 
-@functools.cache
-def _source(filename: str) -> bytes:
-    path = Path(filename)
-    return hashlib.sha256(path.read_bytes()).digest() if path.is_file() else b""
-
-
-def _fingerprint(function: Callable[..., Any]) -> str:
-    code, namespace = function.__code__, function.__globals__
-    digest = hashlib.sha256(_source(__file__) + _source(code.co_filename))
-    # Numba would otherwise serve unchecked code when bounds checks are asked for.
-    digest.update(repr(getattr(numba.config, "BOUNDSCHECK", None)).encode())
-    for name in dict.fromkeys(i.argval for i in dis.get_instructions(code) if i.opcode == _GLOBAL):
-        if name in namespace:
-            digest.update(_describe(namespace[name], code.co_names))
-        elif not hasattr(builtins, name):
+def _compile(function: F, cache: bool, **changes: Any) -> F:
+    for name in global_names(function.__code__):
+        if name not in function.__globals__ and not hasattr(builtins, name):
             raise NameError(f"kernel {function.__name__} uses {name}, which must be defined first")
-    return digest.hexdigest()[:12]
-
-
-def _describe(value: Any, attributes: tuple[str, ...]) -> bytes:
-    if isinstance(value, types.ModuleType):
-        members = [vars(value)[name] for name in attributes if name in vars(value)]
-        return b"".join(
-            _describe(member, () if isinstance(member, types.ModuleType) else attributes)
-            for member in members
-        )
-    if isinstance(value, np.ndarray):
-        return f"{value.dtype}{value.shape}".encode() + value.tobytes()
-    if isinstance(value, int | float | str | tuple | np.generic):
-        return repr(value).encode()
-    if is_jitted(value):
-        return str(value.py_func.__qualname__).encode()
-    code = getattr(getattr(value, "__wrapped__", value), "__code__", None)
-    return _source(code.co_filename) if code else b""
+    settings: Any = numba.config
+    if settings.DISABLE_JIT:
+        return cast(F, interpreted(function))
+    options = _OPTIONS | changes
+    compiled: Any = numba.njit(**options)(function)
+    with suppress(UndigestedError):  # then it is not cached, and neither are its callers
+        # Numba would serve unchecked code from the cache when bounds checks are asked for.
+        compiled.fingerprint = fingerprint(function, (options, settings.BOUNDSCHECK))
+        function.__qualname__ = f"{function.__name__}_{compiled.fingerprint}"
+        if cache:
+            with suppress(RuntimeError):  # no folder is writable, so compile in every process
+                compiled.enable_caching()
+    return cast(F, compiled)

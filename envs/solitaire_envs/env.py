@@ -10,14 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solitaire_envs.arrays import Bools, Bytes, Words
+from solitaire_envs.batch.starts import STARTS, named_start
+from solitaire_envs.batch.stepping import steppers
 from solitaire_envs.checks import check_action, flag, unknown_name
-from solitaire_envs.dealer import DealList, Pool, reset_options, stream_of
-from solitaire_envs.deals import check_deal, deal_cards
+from solitaire_envs.deals.decks import Deal
+from solitaire_envs.deals.labels import NO_DEAL
+from solitaire_envs.deals.pool import DealList, Pool, for_json, reset_options, stream_of
+from solitaire_envs.deals.shuffling import draw_deal
 from solitaire_envs.game import PLAYING, STATUS, WON, Game
 from solitaire_envs.registry import make_game
 from solitaire_envs.render.display import RENDER_FPS, RENDER_MODES, Display
-from solitaire_envs.shuffling import draw_deal
-from solitaire_envs.stepping import steppers
 
 if TYPE_CHECKING:
     from solitaire_envs.render.scene import Scene
@@ -30,6 +32,7 @@ def spaces_of(game: Game) -> tuple[gym.Space[Any], gym.Space[Any]]:
     """The observation and action spaces of one game."""
     high = game.layout.high
     box = gym.spaces.Box(np.zeros_like(high), high, dtype=np.uint8)
+    vars(box)["game"] = game  # so that a policy, which is given only spaces, can find its kit
     return box, gym.spaces.Discrete(len(game.action_names))
 
 
@@ -43,9 +46,11 @@ class SolitaireEnv(gym.Env[Bytes, Any]):
     """Any registered game. docs/environments.md describes the options and the contract."""
 
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
+    _deal: Deal = NO_DEAL
 
     def __init__(
         self,
+        /,
         game: str | Game,
         *,
         reward: str = "progress",
@@ -60,8 +65,9 @@ class SolitaireEnv(gym.Env[Bytes, Any]):
         self.metadata = copy.deepcopy(self.metadata)
         self.observation_space, self.action_space = spaces_of(self.game)
         self._reward = self.game.reward_index(reward)
-        self._pool = Pool(deals)
-        self._stream, self._draws = stream_of(None), 0
+        self._pool = Pool(self.game, deals)
+        self._stream: int | None = None  # drawn at the first reset, so that earlier copies differ
+        self._draws = 0
         self._state = self.game.blank_state()
         self._mask = np.zeros(len(self.game.action_names), np.bool_)
         self._started = self._playing = False
@@ -82,18 +88,58 @@ class SolitaireEnv(gym.Env[Bytes, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Bytes, dict[str, Any]]:
-        """Start `options["deal"]`, or else the next deal of the seed's stream."""
-        deal = reset_options(options, "deal").get("deal")
-        if deal is not None:
-            deal = check_deal(deal)
+        """Start the `deal`, `position` or `state` in `options`, or else the seed's next deal."""
+        given, pool = reset_options(options, *STARTS), self._pool
+        stream, draws = self._stream, self._draws
+        if seed is not None or stream is None:
+            stream, draws = stream_of(seed), 0
+        draws += given.get("deal") is None and given.get("state") is None
+        luck = draw_deal(stream, draws, 0) if given.get("position") is not None else 0
+        start = named_start(self.game, given, luck) if given else None
+        if start is None:
+            drawn = draw_deal(stream, draws, len(pool))
+            deal = pool.deal(drawn)
+            start = pool.states[drawn].copy() if len(pool.states) else self._opening(deal), deal
+        self._stream, self._draws = stream, draws
         if seed is not None:
-            self._stream, self._draws = stream_of(seed), 0
             super().reset(seed=int(seed))
-        if deal is None:
-            self._draws += 1
-            deal = self._pool.deal(draw_deal(self._stream, self._draws, len(self._pool.deals)))
-        self.game.kernels.start(self._state, deal_cards(deal))
-        return self._enter(self._state), {"deal": deal, "action_mask": self._info_mask.copy()}
+        observation = self._enter(start[0], pool.label(start[1]))
+        return observation, {
+            "action_mask": self._info_mask.copy(),
+            "illegal_action": False,
+            "is_success": bool(self._state[STATUS] == WON),
+            "deal": self._deal,
+        }
+
+    def _opening(self, deal: Deal) -> Words:
+        state = self._state.copy()
+        self.game.kernels.start(state, self.game.deal_cards(deal))
+        return state
+
+    @property
+    def deals(self) -> list[Deal] | None:
+        """What resets choose from. Setting this or `start_states` replaces both."""
+        return list(self._pool.deals) or None
+
+    @deals.setter
+    def deals(self, deals: DealList | None) -> None:
+        self._pool = Pool(self.game, deals)
+
+    @property
+    def start_states(self) -> Words | None:
+        return self._pool.states.copy() if len(self._pool.states) else None
+
+    @start_states.setter
+    def start_states(self, states: Any) -> None:
+        self._pool = Pool(self.game, states=states)
+
+    @property
+    def spec(self) -> Any:
+        return vars(self).get("spec")
+
+    @spec.setter
+    def spec(self, spec: Any) -> None:
+        vars(self)["spec"] = for_json(spec, self._pool)
 
     def step(self, action: Any) -> tuple[Bytes, float, bool, bool, dict[str, Any]]:
         if not self._playing:
@@ -120,6 +166,7 @@ class SolitaireEnv(gym.Env[Bytes, Any]):
             "action_mask": self._info_mask.copy(),
             "illegal_action": illegal,
             "is_success": status == WON,
+            "deal": self._deal,
         }
         return observation, reward, status != PLAYING, False, info
 
@@ -151,7 +198,7 @@ class SolitaireEnv(gym.Env[Bytes, Any]):
 
     def set_state(self, state: Words) -> Bytes:
         """Validate a position, play on from it, and return its observation."""
-        return self._enter(self.game.check_state(state))
+        return self._enter(self.game.check_state(state), self._deal)
 
     def sample_state(
         self, observation: Any, seed: int | np.random.Generator | None = None
@@ -187,11 +234,11 @@ class SolitaireEnv(gym.Env[Bytes, Any]):
     def close(self) -> None:
         self._display.close()
 
-    def _enter(self, state: Words) -> Bytes:
-        self._state, self._last_action = state, None
-        self._started, self._playing = True, bool(state[STATUS] == PLAYING)
-        observation = self._blank.copy()
-        self.game.kernels.observe(state, observation, self._mask)
+    def _enter(self, state: Words, deal: Deal) -> Bytes:
+        observation, mask = self.game.observe(state)
+        info_mask, playing = mask.view(np.int8), bool(state[STATUS] == PLAYING)
+        self._state, self._mask, self._info_mask = state, mask, info_mask
+        self._started, self._playing, self._last_action, self._deal = True, playing, None, deal
         if self.render_mode == "human":
             self.render()
         return observation

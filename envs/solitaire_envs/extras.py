@@ -5,9 +5,11 @@ from importlib.util import find_spec
 __all__ = ["MissingExtraError", "require_extra"]
 
 _MODULES = {
-    "train": ("torch", "stable_baselines3", "sb3_contrib", "tensorboard", "matplotlib"),
+    "train": ("torch", "stable_baselines3", "sb3_contrib", "tensorboard"),
     "window": ("pygame",),
     "cluster": ("distributed",),
+    "web": ("starlette", "uvicorn"),
+    "export": ("minari", "h5py"),
 }
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
@@ -14,8 +14,10 @@ from numpy.typing import NDArray
 from solitaire_envs.arrays import Bools, Bytes, Words
 from solitaire_envs.cards import plain_spelling
 from solitaire_envs.checks import check_action, unknown_name
-from solitaire_envs.deals import Deal, deal_cards
+from solitaire_envs.deals.decks import Deal, DealFormat, Deck, text_of
 from solitaire_envs.layout import Layout
+from solitaire_envs.positions import Board, BoardForm, Piles, board_of, parse_position
+from solitaire_envs.sampling import sampler
 
 if TYPE_CHECKING:
     from solitaire_envs.render.scene import Scene
@@ -26,6 +28,9 @@ __all__ = ["FORMAT", "LOST", "PLAYING", "STATUS", "WON", "Game", "Kernels", "Pla
 FORMAT, STATUS = 0, 1
 PLAYING, WON, LOST = 0, 1, 2
 
+MOVES = {"choices": ("table", "forward")}
+"""Metadata for an option's field. A page offers its `choices` in a menu."""
+_RAW = "observation: "  # the text of a position in a game with no `board_form`
 WIN_REWARD = -1  # any other reward is the index of the score whose change it pays
 
 
@@ -67,6 +72,8 @@ class Planning(NamedTuple):
 
     unseen: Callable[[Words], int]
     """(state): how many cards the observation does not place."""
+    expand: Callable[[Words, int, Words], int] | None = None
+    """(state, action, out): list a legal action's `table_moves`, 256 at most, and count them."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -82,7 +89,16 @@ class Game(ABC):
     score_names: ClassVar[tuple[str, ...]] = ("progress",)
     """Progress, a bounded measure, comes first."""
     planning: ClassVar[Planning | None] = None
+    _sampling: ClassVar[Planning | None] = None
     step_limit: ClassVar[int] = 1000
+    deal_formats: ClassVar[tuple[DealFormat, ...]] = ()
+
+    def __init_subclass__(cls) -> None:
+        # Inherited planning kernels would go on playing the old rules.
+        if "kernels" in vars(cls) and "planning" not in vars(cls):
+            inherited = getattr(super(cls, cls), "kernels", cls.kernels)
+            if cls.kernels[1:3] != inherited[1:3]:
+                cls._sampling, cls.planning = cls.planning or cls._sampling, None
 
     @abstractmethod
     def blank_state(self) -> Words:
@@ -93,17 +109,38 @@ class Game(ABC):
         """Raise a ValueError unless `state`, of the right shape, is safe for the kernels."""
 
     @abstractmethod
-    def fill_state(self, observation: Bytes, rng: np.random.Generator, state: Words) -> None:
-        """Set a blank state to what `observation` shows, with the unseen cards shuffled."""
-
-    @abstractmethod
     def scene(self, state: Words, last_action: int | None = None) -> Scene:
         """What a player sees on the table."""
+
+    def fill_state(self, observation: Bytes, rng: np.random.Generator, state: Words) -> None:
+        """Set a blank state to what `observation` shows, with the unseen cards shuffled."""
+        planning = self.planning or self._sampling
+        if planning is None:
+            raise NotImplementedError(f"{type(self).__name__} needs `fill_state` or `planning`")
+        if not planning.unpack(observation, state):
+            raise ValueError("its parts disagree")
+        planning.resample(state, int(rng.integers(2**62)))
 
     @property
     def deck(self) -> tuple[int, ...]:
         """The cards of a deal, in the order from which a deal number shuffles them."""
         return tuple(range(52))
+
+    def named_deal(self, text: str) -> tuple[str, Sequence[int]] | None:
+        """The standard name and the cards of a deal that goes by a name, or else None."""
+        return None
+
+    @property
+    def board_form(self) -> BoardForm | None:
+        """The lines of a position's text. A game with them has `piles_of` and `place_piles`."""
+        return None
+
+    def piles_of(self, state: Words) -> Piles:
+        raise NotImplementedError
+
+    def place_piles(self, piles: Piles, state: Words) -> None:
+        """Fill a blank state. It is validated afterwards."""
+        raise NotImplementedError
 
     @property
     def shows_hidden_cards(self) -> bool:
@@ -168,10 +205,24 @@ class Game(ABC):
             raise ValueError(unknown_name("reward", reward, ("win", *self.score_names)))
         return self.score_names.index(reward)
 
+    @property
+    def dealing(self) -> Deck:
+        return Deck(self.deck, self.named_deal, self.deal_formats)
+
+    def check_deal(self, deal: object) -> Deal:
+        """A valid deal of this game in its standard form."""
+        return self.dealing.check(deal)
+
+    def deal_cards(self, deal: Deal) -> Bytes:
+        return self.dealing.deal(deal)
+
+    def deal_text(self, deal: Deal) -> str:
+        return text_of(self.deal_cards(deal).tolist())
+
     def deal_state(self, deal: Deal) -> Words:
         """The opening position of a deal."""
         state = self.blank_state()
-        self.kernels.start(state, deal_cards(deal))
+        self.kernels.start(state, self.deal_cards(deal))
         return state
 
     def check_state(self, state: Any) -> Words:
@@ -189,6 +240,55 @@ class Game(ABC):
             raise ValueError(f"the state's status, {words[STATUS]}, is not 0, 1 or 2")
         self.check_position(words)
         return words
+
+    def check_starts(self, states: Any) -> Words:
+        """A validated copy of one or more states from which a game can go on."""
+        checked = [self.check_state(state) for state in states]
+        for index, state in enumerate(checked):
+            if state[STATUS] != PLAYING:
+                raise ValueError(f"start state {index} is of a game that has ended")
+        if not checked:
+            raise ValueError("the list of start states is empty")
+        return np.array(checked)
+
+    def board(self, observation: Any) -> Board:
+        """What an observation shows, pile by pile."""
+        state = self.sample_state(observation, 0)
+        if self.board_form is None:
+            return Board([], {}, {}, f"{_RAW}{self.observe(state)[0].tobytes().hex()}")
+        return board_of(self.board_form, self.piles_of(state), self.shows_hidden_cards)
+
+    def position_state(self, text: str | Board, seed: int | None = None) -> Words:
+        """The state that a position's text describes, with its unseen cards dealt from `seed`."""
+        if not isinstance(text, str | Board):
+            raise TypeError(f"a position is a text or a Board, not {type(text).__name__}")
+        state, rng = self.blank_state(), np.random.default_rng(seed)
+        try:
+            if self.board_form is None:
+                values = bytes.fromhex(str(text).strip().removeprefix(_RAW))
+                return self.sample_state(np.frombuffer(values, np.uint8), rng)
+            self.place_piles(parse_position(str(text), self.board_form, self.deck, rng), state)
+            return self.check_state(state)
+        except ValueError as error:
+            raise ValueError(f"not a position of {type(self).__name__}: {error}") from None
+
+    def sample_states(
+        self, observations: Any, seed: int | np.random.Generator | None = None
+    ) -> Words:
+        """A state for each row, as from `sample_state`. With `planning`, in one compiled call."""
+        seen, rng = self.layout.check_rows(observations), np.random.default_rng(seed)
+        states = np.tile(self.blank_state(), (len(seen), 1))
+        doubtful = range(len(seen))
+        if self.planning:
+            sample = sampler(self.planning.unpack, self.planning.resample, self.kernels.observe)
+            outputs = self.observe(self.deal_state(0))
+            doubtful = doubtful[sample(seen, int(rng.integers(2**62)), *outputs, states) :]
+        for row in doubtful:
+            try:
+                states[row] = self.sample_state(seen[row], rng)
+            except ValueError as error:
+                raise ValueError(f"row {row}: {error}") from None
+        return states
 
     def sample_state(
         self, observation: Any, seed: int | np.random.Generator | None = None

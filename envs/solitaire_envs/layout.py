@@ -57,15 +57,20 @@ class Layout:
         return int(self._spans[name].start)
 
     def views(self, observation: NDArray[Any]) -> dict[str, NDArray[Any]]:
-        """Every field as a view of `observation`, keeping any leading batch axes."""
-        observation = np.asarray(observation)
+        """Every field as a view of `observation`, keeping any leading batch axes.
+
+        A torch tensor gives tensors, through which gradients flow.
+        """
+        is_tensor = hasattr(observation, "movedim")
+        observation = observation if is_tensor else np.asarray(observation)
+        move_axis: Any = type(observation).movedim if is_tensor else np.moveaxis  # type: ignore[attr-defined]
         if observation.shape[-1:] != (self.size,):
             raise ValueError(f"an observation has {self.size} values, not {observation.shape}")
         batch = observation.shape[:-1]
         views = {}
         for field in self.fields:
             view = observation[..., self._spans[field.name]].reshape(*batch, *field.stored_shape)
-            views[field.name] = np.moveaxis(view, len(batch), -1) if field.planes else view
+            views[field.name] = move_axis(view, len(batch), -1) if field.planes else view
         return views
 
     def check(self, observation: Any) -> Bytes:
@@ -73,6 +78,16 @@ class Layout:
         values = np.asarray(observation)
         if values.shape != (self.size,):
             raise ValueError(f"an observation has shape ({self.size},), not {values.shape}")
+        return self._as_bytes(values)
+
+    def check_rows(self, observations: Any) -> Bytes:
+        """The same for a batch."""
+        values = np.asarray(observations)
+        if values.shape[1:] != (self.size,):
+            raise ValueError(f"a batch has shape (n, {self.size}), not {values.shape}")
+        return self._as_bytes(values)
+
+    def _as_bytes(self, values: NDArray[Any]) -> Bytes:
         if values.dtype != np.uint8:
             if values.dtype.kind not in "iuf" or not np.isin(values, np.arange(256)).all():
                 raise ValueError("an observation holds small whole numbers only")

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import dataclasses
-from importlib import import_module
+import tomllib
+from contextlib import suppress
+from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
@@ -13,22 +16,42 @@ from solitaire_envs.checks import unknown_name
 if TYPE_CHECKING:
     from solitaire_envs.game import Game
 
-STEP_LIMIT = 1000
+BUILT_IN = tomllib.loads(Path(__file__).with_name("ids.toml").read_text("utf-8"))
+_STEP_LIMIT = 1000
 _ENTRY_POINT = "solitaire_envs.env:SolitaireEnv"
+
+
+class OptionError(ValueError, TypeError):
+    """An unknown option. TorchRL probes with one, and retries only after Python's own TypeError."""
 
 
 def register_game(env_id: str, game: str, **options: Any) -> None:
     """Register an id for `gym.make` and `gym.make_vec`; `game` is a "module:Class" path."""
+    limit = options.pop("max_episode_steps", None)
+    if limit is None:
+        with suppress(ImportError, AttributeError, ValueError):  # it may not be defined yet
+            limit = resolve_name(game).step_limit
     gym.register(
         env_id,
         entry_point=_ENTRY_POINT,
         vector_entry_point="solitaire_envs.vector_env:SolitaireVectorEnv",
-        max_episode_steps=STEP_LIMIT,
+        max_episode_steps=limit or _STEP_LIMIT,
         order_enforce=False,  # the environment refuses an early step itself, at no cost
         # Gymnasium 1.4's passive checker breaks for good if the first reset is refused.
         disable_env_checker=True,
         kwargs={"game": game, **options},
     )
+
+
+def register_built_in() -> None:
+    for name, fields in BUILT_IN["ids"].items():
+        game = {"game": f"solitaire_envs.{fields['game']}"}
+        register_game(f"Solitaire/{name}", **{"max_episode_steps": _STEP_LIMIT} | fields | game)
+
+
+def default_id(purpose: str) -> str:
+    """The id for "play", "bench" or "train" when none is given."""
+    return f"Solitaire/{BUILT_IN['defaults'][purpose]}"
 
 
 def env_ids() -> list[str]:
@@ -43,15 +66,15 @@ def make_game(game: str | Game, **options: Any) -> Game:
     if game in env_ids():
         kwargs = gym.spec(game).kwargs | options
         return make_game(kwargs.pop("game"), **kwargs)
-    module, _, name = game.partition(":")
-    if not name.isidentifier():
+    if not game.partition(":")[2].isidentifier():
         raise ValueError(unknown_name("environment id", game, env_ids()))
-    return _configure(getattr(import_module(module), name), options)
+    return _configure(resolve_name(game), options)
 
 
 def _configure(rules: type[Game], options: dict[str, Any]) -> Game:
     known = [field.name for field in dataclasses.fields(rules)]
     for name in options:
         if name not in known:
-            raise ValueError(unknown_name(f"{rules.__name__} option", name, known))
+            refusal = unknown_name(f"{rules.__name__} option", name, known or ["nothing"])
+            raise OptionError(f"{refusal} (unexpected keyword argument {name!r})")
     return rules(**options)

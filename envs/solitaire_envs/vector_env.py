@@ -11,12 +11,16 @@ from numpy.typing import NDArray
 
 from solitaire_envs.arrays import Bools, Bytes, Doubles, Words
 from solitaire_envs.batch import Batch, BatchStep
-from solitaire_envs.checks import is_integer
-from solitaire_envs.dealer import DealList, reset_options
+from solitaire_envs.batch.starts import STARTS
+from solitaire_envs.checks import is_integer, unknown_name
+from solitaire_envs.deals.decks import Deal
+from solitaire_envs.deals.pool import DealList, Pool, for_json, reset_options
 from solitaire_envs.env import check_render_mode, spaces_of
 from solitaire_envs.game import Game
 from solitaire_envs.registry import make_game
 from solitaire_envs.render.display import RENDER_FPS, RENDER_MODES, Display
+
+SETTABLE = ("deals", "start_states", "strict")
 
 
 class SolitaireVectorEnv(VectorEnv[Bytes, Any, NDArray[Any]]):
@@ -24,6 +28,7 @@ class SolitaireVectorEnv(VectorEnv[Bytes, Any, NDArray[Any]]):
 
     def __init__(
         self,
+        /,
         game: str | Game,
         num_envs: int = 1,
         *,
@@ -68,10 +73,16 @@ class SolitaireVectorEnv(VectorEnv[Bytes, Any, NDArray[Any]]):
         seed: int | Sequence[int | None] | None = None,
         options: dict[str, Any] | None = None,
     ) -> tuple[Bytes, dict[str, Any]]:
-        """Options: `deal` (one for all, or one for each game) and `reset_mask`."""
-        given = reset_options(options, "deal", "reset_mask")
+        """Options: `reset_mask`, and a `deal`, `position` or `state` for all or for each."""
+        given = reset_options(options, *STARTS, "reset_mask")
         chosen = given.get("reset_mask")
-        observations, deals = self.batch.reset(seed, given.get("deal"), chosen)
+        observations, deals = self.batch.reset(
+            seed,
+            given.get("deal"),
+            chosen,
+            positions=given.get("position"),
+            states=given.get("state"),
+        )
         if is_integer(seed):
             super().reset(seed=int(seed))  # type: ignore[arg-type]
         info = {
@@ -84,8 +95,11 @@ class SolitaireVectorEnv(VectorEnv[Bytes, Any, NDArray[Any]]):
             self.render()
         return observations, info
 
-    def step(self, actions: Any) -> tuple[Bytes, Doubles, Bools, Bools, dict[str, Any]]:
-        result = self.batch.step(actions)
+    def step(
+        self, actions: Any, live: Bools | None = None
+    ) -> tuple[Bytes, Doubles, Bools, Bools, dict[str, Any]]:
+        """Step every game, or just the `live` ones. The others stand still, and earn nothing."""
+        result = self.batch.step(actions, live)
         reset = result.reset
         if reset is None:
             info = _step_info(result.masks, self._all, result.illegal, result.success, self._all)
@@ -122,6 +136,76 @@ class SolitaireVectorEnv(VectorEnv[Bytes, Any, NDArray[Any]]):
         """Validate a position for every game, play on from them, and return the observations."""
         return self.batch.set_state(states)
 
+    @property
+    def deals(self) -> list[Deal] | None:
+        """What resets choose from. Setting this or `start_states` replaces both."""
+        return list(self.batch.pool.deals) or None
+
+    @deals.setter
+    def deals(self, deals: DealList | None) -> None:
+        self.batch.pool = Pool(self.game, deals)
+
+    @property
+    def start_states(self) -> Words | None:
+        return self.batch.pool.states.copy() if len(self.batch.pool.states) else None
+
+    @start_states.setter
+    def start_states(self, states: Any) -> None:
+        self.batch.pool = Pool(self.game, states=states)
+
+    @property
+    def strict(self) -> bool:
+        return self.batch.strict
+
+    @strict.setter
+    def strict(self, strict: bool) -> None:
+        self.batch.strict = strict
+
+    @property
+    def spec(self) -> Any:
+        return vars(self).get("spec")
+
+    @spec.setter
+    def spec(self, spec: Any) -> None:
+        vars(self)["spec"] = for_json(spec, self.batch.pool)
+        # `make_vec` passes no limit on when a spec has none.
+        if spec and spec.max_episode_steps is None and "max_episode_steps" not in spec.kwargs:
+            self.batch.set_step_limit(-1)
+
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """As `SyncVectorEnv.call`: each game's attribute, or what its method gives."""
+        if name in ("action_masks", "get_state"):
+            return tuple(getattr(self, name)(*args, **kwargs))
+        if name == "render":
+            return self.render() or (None,) * self.num_envs
+        if name == "scores":
+            score, names = self.game.kernels.score, list(enumerate(self.game.score_names))
+            return tuple({n: score(state, i) for i, n in names} for state in self.get_state())
+        if name in ("action_space", "observation_space"):
+            name = f"single_{name}"
+        elif name in ("step", "reset", "set_state", "close"):
+            raise ValueError(f"call {name} on the vector environment itself")
+        value = getattr(self.game if name == "sample_state" else self, name)
+        return tuple(value(*args, **kwargs) if callable(value) else value for _ in self._all)
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """As `SyncVectorEnv.set_attr`, where a list has a value for each game. They must agree."""
+        if isinstance(values, list | tuple):
+            if len(values) != self.num_envs or not all(
+                np.array_equal(v, values[0]) for v in values
+            ):
+                raise ValueError(
+                    f"the games of a batch share `{name}`: give {self.num_envs} equal values, "
+                    f"or set `envs.unwrapped.{name}`"
+                )
+            values = values[0]
+        if name not in SETTABLE:
+            raise ValueError(unknown_name("attribute to set", name, SETTABLE))
+        setattr(self, name, values)
+
     def render(self) -> tuple[Any, ...] | None:
         if self.render_mode is None:
             gym.logger.warn("render() needs a render_mode, given when the environment is made")
@@ -150,15 +234,13 @@ def _step_info(
 
 
 def _final_info(result: BatchStep, ended: Bools) -> dict[str, Any]:
-    observations = np.full(len(ended), None, object)
-    games = np.flatnonzero(ended)
-    for game, observation in zip(games.tolist(), result.final_observations[games], strict=True):
-        observations[game] = observation
+    games = ended.nonzero()[0]
+    observations, masks = np.empty(len(ended), object), np.zeros(result.masks.shape, np.bool_)
+    observations[games] = np.fromiter(result.final_observations[games], object, len(games))
+    masks[games] = result.final_masks[games]
     return {
         "final_obs": observations,
         "_final_obs": ended.copy(),
-        "final_info": _step_info(
-            result.final_masks, ended, result.illegal & ended, result.success, ended
-        ),
+        "final_info": _step_info(masks, ended, result.illegal & ended, result.success, ended),
         "_final_info": ended.copy(),
     }

@@ -65,7 +65,8 @@ def with_mask(env: Any, style: str, **changes: Any) -> Any:
 
 class _Single(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs):
     def __init__(self, env: gym.Env[Any, Any], form: dict[str, Any]) -> None:
-        gym.utils.RecordConstructorArgs.__init__(self, form=form)
+        names = {key: np.dtype(form[key]).name for key in ("observation_dtype", "mask_dtype")}
+        gym.utils.RecordConstructorArgs.__init__(self, form=form | names)  # JSON has no dtypes
         super().__init__(env)
         self._form = _Form(**form)
         self.observation_space = self._form.space(env.observation_space, env.action_space)

@@ -10,8 +10,10 @@ from solitaire_envs.crossword import rules
 from solitaire_envs.crossword import state as words
 from solitaire_envs.crossword.grid import ACTION_NAMES, CELL_NAMES, FROM_RESERVE, GRID, STOP
 from solitaire_envs.crossword.observation import LAYOUT, observe, position_of
+from solitaire_envs.crossword.planning import PLANNING
 from solitaire_envs.crossword.scene import scene_of
 from solitaire_envs.game import FORMAT, Game, Kernels
+from solitaire_envs.positions import BLANK, GAP, BoardForm, Line, Piles, Stack
 from solitaire_envs.render.scene import Scene
 
 
@@ -23,6 +25,7 @@ class Crossword(Game):
 
     layout = LAYOUT
     kernels = Kernels(rules.start, rules.play, observe, rules.score)
+    planning = PLANNING
     action_names = ACTION_NAMES
 
     def __post_init__(self) -> None:
@@ -47,6 +50,31 @@ class Crossword(Game):
 
     def fill_state(self, observation: Bytes, rng: np.random.Generator, state: Words) -> None:
         position_of(observation, rng).write(state)
+
+    @property
+    def board_form(self) -> BoardForm:
+        others = Line("stock", "last"), *[Line("covered")] * self.leftovers
+        row, deck = Line("row", marks=(GAP, BLANK)), tuple(range(40 if self.reserve else 52))
+        return BoardForm(row, 7, others, "stock", ("reserve",) * self.reserve, deck)
+
+    def piles_of(self, state: Words) -> Piles:
+        position = words.Position.of(state)
+        grid = dict.fromkeys(position.face_down, BLANK) | position.face_up
+        rows = [Stack([grid.get(7 * row + at, GAP) for at in range(7)]) for row in range(7)]
+        covered = set(self.board_form.deck or ()) - {*grid.values(), *position.stock}
+        stock = Stack(position.stock, max(0, len(position.stock) - 1))
+        named = {"stock": stock, "covered": Stack(sorted(covered))}
+        return Piles(rows, named, {"reserve": position.reserve} if self.reserve else {})
+
+    def place_piles(self, piles: Piles, state: Words) -> None:
+        for number, row in enumerate(piles.columns, 1):
+            if len(row.cards) not in (0, 7):
+                raise ValueError(f"row {number} has {len(row.cards)} cells: write -- for each gap")
+        grid = dict(enumerate(card for row in piles.columns for card in row.cards or [GAP] * 7))
+        face_up = {cell: card for cell, card in grid.items() if card >= 0}
+        face_down = {cell for cell, card in grid.items() if card == BLANK}
+        reserve = piles.counts.get("reserve", 12 * self.reserve - len(face_down))
+        words.Position(face_up, face_down, list(piles.named["stock"].cards), reserve).write(state)
 
     def scene(self, state: Words, last_action: int | None = None) -> Scene:
         return scene_of(state, last_action)

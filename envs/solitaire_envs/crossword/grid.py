@@ -36,3 +36,8 @@ def around(cells: int) -> int:
 def lines_of(cell: int) -> int:
     """The cell's row and column as a set of lines: rows are bits 0-6, and columns 7-13."""
     return 1 << cell // 7 | 128 << cell % 7
+
+
+@inlined
+def line_cells(line: int) -> int:
+    return ROW << 7 * line if line < 7 else COLUMN << line - 7

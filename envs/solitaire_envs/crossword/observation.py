@@ -6,7 +6,7 @@ from solitaire_envs.arrays import Bools, Bytes, Words
 from solitaire_envs.bits import spread
 from solitaire_envs.cards import RANKS as RANK_NAMES
 from solitaire_envs.cards import SUITS as SUIT_NAMES
-from solitaire_envs.compiled import kernel
+from solitaire_envs.compiled import inlined, kernel
 from solitaire_envs.crossword.grid import FROM_RESERVE, GRID, STOP, around, beside
 from solitaire_envs.crossword.state import (
     FACE_DOWN,
@@ -43,6 +43,18 @@ LAYOUT = Layout(
 _TOP, _UNSEEN, _ODD_LINES = map(LAYOUT.offset, ("top", "unseen", "odd_lines"))
 
 
+@inlined
+def open_cells(state: Words) -> tuple[int, int]:
+    """Where a stock card may go, and where a reserve card may."""
+    filled, for_stock, for_reserve = state[FILLED], GRID, GRID
+    if filled != GRID:
+        for_stock = around(filled) & ~filled
+        for_reserve ^= filled | (beside(state[FACE_DOWN]) if state[SPACED] else 0)
+    playing = state[STATUS] == PLAYING and (filled != GRID or state[LEFTOVERS] != 0)
+    for_stock = for_stock if playing and state[STOCK_SIZE] else 0
+    return for_stock, for_reserve if playing and state[RESERVE_SIZE] else 0
+
+
 @kernel
 def observe(state: Words, out: Bytes, mask: Bools) -> bool:
     filled, stock, reserve = state[FILLED], state[STOCK_SIZE], state[RESERVE_SIZE]
@@ -56,13 +68,7 @@ def observe(state: Words, out: Bytes, mask: Bools) -> bool:
     rules = state[RESERVE] | state[SPACED] << 1 | state[LEFTOVERS] << 2
     spread(state[ODD_LINES] | ((1 << reserve) - 1) << 14 | rules << 26, 29, out, _ODD_LINES)
 
-    for_stock = for_reserve = GRID
-    if filled != GRID:
-        for_stock = around(filled) & ~filled
-        for_reserve ^= filled | (beside(state[FACE_DOWN]) if state[SPACED] else 0)
-    playing = state[STATUS] == PLAYING and (filled != GRID or state[LEFTOVERS] != 0)
-    for_stock = for_stock if playing and stock else 0
-    for_reserve = for_reserve if playing and reserve else 0
+    for_stock, for_reserve = open_cells(state)
     stuck = for_stock | for_reserve == 0
     spread(for_stock, 49, mask, 0)
     spread(for_reserve, 49, mask, FROM_RESERVE)

@@ -1,7 +1,7 @@
 """The Crossword table."""
 
 from solitaire_envs.arrays import Words
-from solitaire_envs.crossword.grid import ACTION_NAMES, STOP
+from solitaire_envs.crossword.grid import ACTION_NAMES, CELL_NAMES, STOP
 from solitaire_envs.crossword.state import LINES, RESERVE, Position, cells_of, value_of
 from solitaire_envs.game import STATUS
 from solitaire_envs.render.scene import BACK, RESULTS, Card, Label, Pile, Scene
@@ -17,7 +17,10 @@ def scene_of(state: Words, last_action: int | None) -> Scene:
     for cell in range(49):
         filled = cell in position.face_up or cell in position.face_down
         cards = (Card(position.face_up.get(cell), marked=cell == moved),) if filled else ()
-        piles.append(Pile(_LEFT + cell % 7, _TOP + cell // 7, cards))
+        name = CELL_NAMES[cell]
+        piles.append(
+            Pile(_LEFT + cell % 7, _TOP + cell // 7, cards, name=f"cell {name}", code=name)
+        )
     labels = []
     for index, line in enumerate(LINES):
         total = sum(value_of(position.face_up.get(cell, 51)) for cell in cells_of(line))
@@ -28,10 +31,11 @@ def scene_of(state: Words, last_action: int | None) -> Scene:
         else:
             labels.append(Label(_LEFT + index - 7, 0.1, "abcdefg"[index - 7]))
             labels.append(Label(_LEFT + index - 7, _TOP + 7.2, text, tone))
-    piles.append(Pile(_ASIDE, _TOP, tuple(Card(card) for card in position.stock[:1])))
+    piles.append(Pile(_ASIDE, _TOP, tuple(map(Card, position.stock[:1])), name="stock", code="S"))
     labels.append(Label(_ASIDE, _TOP + 1.15, f"stock {len(position.stock)}"))
     if state[RESERVE]:
-        piles.append(Pile(_ASIDE, _TOP + 2, (BACK,) if position.reserve else ()))
+        backs = (BACK,) if position.reserve else ()
+        piles.append(Pile(_ASIDE, _TOP + 2, backs, name="reserve", code="R"))
         labels.append(Label(_ASIDE, _TOP + 3.15, f"reserve {position.reserve}"))
     notes = [f"Even lines {sum(label.tone == 'good' for label in labels)} of 14"]
     if last_action is not None:

@@ -1,31 +1,36 @@
 """Klondike's options, and its parts gathered for the adapters."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from solitaire_envs.arrays import Bytes, Words
 from solitaire_envs.checks import flag, is_integer, unknown_name, whole_number
-from solitaire_envs.game import FORMAT, STATUS, Game, Kernels
+from solitaire_envs.game import FORMAT, MOVES, STATUS, Game, Kernels
 from solitaire_envs.klondike import rules
 from solitaire_envs.klondike import state as words
-from solitaire_envs.klondike.actions import ACTION_NAMES, DRAW, TO_FOUNDATION
+from solitaire_envs.klondike.actions import ACTION_NAMES, DRAW
+from solitaire_envs.klondike.deal_formats import FORMATS
 from solitaire_envs.klondike.explain import why_illegal
 from solitaire_envs.klondike.observation import LAYOUT, MOST_PASSES, observe, position_of
+from solitaire_envs.klondike.planning import PLANNING, draws_to, expand
 from solitaire_envs.klondike.scene import scene_of
 from solitaire_envs.klondike.state import Position
+from solitaire_envs.positions import BoardForm, Line, Piles, Stack
 from solitaire_envs.render.scene import Scene
 
 
 @dataclass(frozen=True)
 class Klondike(Game):
-    draw: int = 3
+    draw: int = field(default=3, metadata={"choices": (1, 3)})
     passes: int | None = None
-    moves: str = "table"
+    moves: str = field(default="table", metadata=MOVES)
     thoughtful: bool = False
 
     layout = LAYOUT
     kernels = Kernels(rules.start, rules.play, observe, rules.score)
+    planning = PLANNING
+    deal_formats = FORMATS
     action_names = ACTION_NAMES
     score_names = rules.SCORE_NAMES
 
@@ -64,6 +69,38 @@ class Klondike(Game):
     def fill_state(self, observation: Bytes, rng: np.random.Generator, state: Words) -> None:
         position_of(observation, rng, self.passes).write(state)
 
+    @property
+    def board_form(self) -> BoardForm:
+        others = Line("waste"), Line("stock", "last"), Line("foundations", tops=True)
+        counts = ("passes left",) * bool(self.passes)
+        return BoardForm(Line("column", "first"), 7, others, "stock", counts)
+
+    def piles_of(self, state: Words) -> Piles:
+        position = Position.of(state)
+        columns = zip(position.face_down, position.face_up, strict=True)
+        named = {
+            "waste": Stack(position.waste),
+            "stock": Stack(position.stock, position.unseen_stock),
+            "foundations": Stack(position.foundation),
+        }
+        counts = {"passes left": self.passes - position.turnovers} if self.passes else {}
+        return Piles([Stack(down + up, len(down)) for down, up in columns], named, counts)
+
+    def place_piles(self, piles: Piles, state: Words) -> None:
+        waste, stock, home = (piles.named[name] for name in ("waste", "stock", "foundations"))
+        down, up = [pile.down for pile in piles.columns], [pile.up for pile in piles.columns]
+        words.check_runs(down, up)
+        turnovers = 0
+        if self.passes:
+            left = piles.counts.get("passes left", self.passes)
+            turnovers = self.passes - whole_number("passes left", left, 1, self.passes)
+        unseen = 0 if turnovers or self._knows_the_stock else stock.hidden
+        Position(down, up, home.up, waste.up, list(stock.cards), unseen, turnovers).write(state)
+
+    @property
+    def _knows_the_stock(self) -> bool:
+        return self.thoughtful or (self.moves == "forward" and self.passes is None)
+
     def scene(self, state: Words, last_action: int | None = None) -> Scene:
         return scene_of(state, last_action)
 
@@ -85,26 +122,14 @@ class Klondike(Game):
     def adopt(self, state: Words) -> Words:
         adopted = state.copy()
         adopted[STATUS + 1 : words.TURNOVERS] = self._option_words()
-        if self.thoughtful or (self.moves == "forward" and self.passes is None):
+        if self._knows_the_stock:
             adopted[words.UNSEEN] = 0
         return adopted
 
     def table_moves(self, state: Words, action: int) -> list[int]:
         if self.moves == "table" or action == DRAW:
             return [action]
-        card, target = divmod(action, 3)
-        values = state.tolist()
-        size, drawn = values[words.TALON_SIZE], values[words.WASTE_SIZE]
-        talon = values[words.TALON : words.TALON + size]
-        if card in talon:
-            for draws in range(2 * size + 2):
-                if drawn == talon.index(card) + 1:
-                    return [DRAW] * draws + [action]
-                drawn = min(size, drawn + self.draw) if drawn < size else 0
+        state, moves = self.adopt(state), np.empty(256, np.int64)
+        if draws_to(state, action // 3) < 0:
             raise ValueError(f"{ACTION_NAMES[action]} is illegal: no draw brings the card up")
-        runs = values[words.RUNS : words.RUNS + 7]
-        riders = sum(run & ((1 << card) - 1) for run in runs if run >> card & 1)
-        if target == TO_FOUNDATION and riders:
-            # The twin is the first parent exactly when the card is the second: a heart or spade.
-            return [3 * (riders.bit_length() - 1) + (1 if card & 2 else 2), action]
-        return [action]
+        return moves[: expand(state, int(action), moves)].tolist()  # type: ignore[no-any-return]

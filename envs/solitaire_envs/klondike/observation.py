@@ -4,16 +4,15 @@ import numpy as np
 
 from solitaire_envs.arrays import Bools, Bytes, Words
 from solitaire_envs.bits import highest, spread
+from solitaire_envs.card_sets import DECK, FIRST_SUITS, KINGS, children, next_up, twins
 from solitaire_envs.compiled import inlined, kernel
 from solitaire_envs.game import PLAYING, STATUS
 from solitaire_envs.klondike.rules import (
-    FIRST_SUITS,
     can_turn_over,
     down_at,
     reachable_places,
     stock_is_free,
 )
-from solitaire_envs.klondike.sets import DECK, KINGS, children, next_up, twins
 from solitaire_envs.klondike.state import (
     DOWN_COUNTS,
     DRAW_COUNT,
@@ -103,31 +102,68 @@ def _unseen_reachable(state: Words) -> int:
     return cards
 
 
+@inlined
+def _survey_columns(state: Words) -> tuple[int, int, int, int, int]:
+    """The sets of face-up cards, of tops, of bases, of bases on nothing, and of kings with room."""
+    face_up = tops = bases = bottoms = room = 0
+    for column in range(7):
+        run = state[RUNS + column]
+        base = run & 1 << (highest(run | 1) & 63)
+        face_up |= run
+        tops |= run & -run
+        bases |= base
+        bottoms |= 0 if state[DOWN_COUNTS + column] else base
+        room |= 0 if run else KINGS
+    return face_up, tops, bases, bottoms, room
+
+
+@inlined
+def _moves(
+    state: Words, columns: tuple[int, int, int, int, int], reachable: int
+) -> tuple[int, int, int, bool, bool]:
+    face_up, tops, bases, bottoms, room = columns
+    foundation, size, drawn = state[FOUNDATION], state[TALON_SIZE], state[WASTE_SIZE]
+    fits_up, free = next_up(foundation), stock_is_free(state)
+    fits_first, fits_second = children(tops & FIRST_SUITS) | room, children(tops & ~FIRST_SUITS)
+    in_hand = reachable if free else 1 << state[TALON + drawn - 1] if drawn else 0
+    if state[FORWARD]:
+        climbers, movers = tops | face_up & twins(tops), bases
+    else:
+        climbers, movers = tops, face_up | foundation & ~(foundation >> 4)
+    climbers = (climbers | in_hand) & fits_up
+    movers = (movers & ~(bottoms & KINGS) | in_hand) & (fits_first | fits_second)
+    can_draw = not free and (drawn < size or (size > 0 and can_turn_over(state)))
+    over = no_card_moves = climbers | movers == 0
+    if no_card_moves:
+        over = (reachable | _unseen_reachable(state)) & (fits_up | fits_first | fits_second) == 0
+    return climbers, movers & fits_first, movers & fits_second, can_draw | no_card_moves, over
+
+
+@inlined
+def legal_sets(state: Words) -> tuple[int, int, int, bool, bool]:
+    """The cards that may go to each target, whether `draw` is legal, and whether the game is over."""
+    reachable, places = 0, reachable_places(state)
+    for place in range(state[TALON_SIZE] - state[UNSEEN]):
+        reachable |= (places >> place & 1) << state[TALON + place]
+    return _moves(state, _survey_columns(state), reachable)
+
+
 @kernel
 def observe(state: Words, out: Bytes, mask: Bools) -> bool:
+    columns = _survey_columns(state)
+    face_up, tops, bases, _, room = columns
     for at in range(_DEPTH, _COUNTS):
         out[at] = 0
-    face_up = tops = bases = bottoms = room = 0
     for column in range(7):
         run, down = state[RUNS + column], state[DOWN_COUNTS + column]
         spread(run, 52, out, _COLUMNS + 52 * column)
         # An empty column is given card 0, and adds nothing to it.
-        card = highest(run | 1) & 63
-        base = run & 1 << card
-        out[_DEPTH + card] += down
+        out[_DEPTH + (highest(run | 1) & 63)] += down
         out[_COUNTS + column] = down
-        face_up |= run
-        tops |= run & -run
-        bases |= base
-        bottoms |= 0 if down else base
-        room |= 0 if run else KINGS
     face_down = _show_face_down(state, out) if state[THOUGHTFUL] else 0
     waste, stock, reachable = _show_talon(state, out)
-    foundation, size, drawn = state[FOUNDATION], state[TALON_SIZE], state[WASTE_SIZE]
-    fits_up = next_up(foundation)
-    fits_first, fits_second = children(tops & FIRST_SUITS) | room, children(tops & ~FIRST_SUITS)
-    fits_column = fits_first | fits_second
 
+    foundation, size, drawn = state[FOUNDATION], state[TALON_SIZE], state[WASTE_SIZE]
     spread(DECK ^ (face_up | face_down | waste | stock | foundation), 52, out, _UNSEEN)
     spread(stock, 52, out, _STOCK)
     spread(waste, 52, out, _WASTE)
@@ -136,8 +172,8 @@ def observe(state: Words, out: Bytes, mask: Bools) -> bool:
     spread(tops, 52, out, _TOP)
     spread(bases, 52, out, _BASE)
     spread(reachable, 52, out, _REACHABLE)
-    spread(fits_up, 52, out, _FITS_UP)
-    spread(fits_column, 52, out, _FITS_COLUMN)
+    spread(next_up(foundation), 52, out, _FITS_UP)
+    spread(children(tops) | room, 52, out, _FITS_COLUMN)
     spread(((1 << size - drawn) - 1) | ((1 << drawn) - 1) << 24, 48, out, _STOCK_SIZE)
     out[_RULES], out[_RULES + 1] = state[DRAW_COUNT] == 3, state[FORWARD]
     out[_RULES + 2] = state[PASSES] - state[TURNOVERS] if state[PASSES] else 0
@@ -145,20 +181,9 @@ def observe(state: Words, out: Bytes, mask: Bools) -> bool:
     if state[STATUS] != PLAYING:
         _write_mask(mask, 0, 0, 0, True)
         return True
-    free = stock_is_free(state)
-    in_hand = reachable if free else 1 << state[TALON + drawn - 1] if drawn else 0
-    if state[FORWARD]:
-        climbers, movers = tops | face_up & twins(tops), bases
-    else:
-        climbers, movers = tops, face_up | foundation & ~(foundation >> 4)
-    climbers = (climbers | in_hand) & fits_up
-    movers = (movers & ~(bottoms & KINGS) | in_hand) & fits_column
-    can_draw = not free and (drawn < size or (size > 0 and can_turn_over(state)))
-    no_card_moves = climbers | movers == 0
-    _write_mask(mask, climbers, movers & fits_first, movers & fits_second, can_draw | no_card_moves)
-    if not no_card_moves:
-        return False
-    return bool((reachable | _unseen_reachable(state)) & (fits_up | fits_column) == 0)
+    up, first, second, can_draw, over = _moves(state, columns, reachable)
+    _write_mask(mask, up, first, second, can_draw)
+    return over
 
 
 def position_of(observation: Bytes, rng: np.random.Generator, passes: int | None) -> Position:

@@ -2,10 +2,10 @@
 
 from solitaire_envs.arrays import Bytes, Words
 from solitaire_envs.bits import count
+from solitaire_envs.card_sets import DECK, FIRST_SUITS, parents
 from solitaire_envs.compiled import inlined, kernel
 from solitaire_envs.game import PLAYING, STATUS, WON
 from solitaire_envs.klondike.actions import DRAW, TO_FIRST_PARENT, TO_FOUNDATION
-from solitaire_envs.klondike.sets import CLUBS, DECK, parents
 from solitaire_envs.klondike.state import (
     DOWN_CARDS,
     DOWN_COUNTS,
@@ -24,7 +24,6 @@ from solitaire_envs.klondike.state import (
 )
 
 SCORE_NAMES = ("progress", "standard", "vegas")
-FIRST_SUITS = CLUBS * 0b0011  # of two parents, the club or the diamond comes first
 _EVERY_THIRD = sum(1 << place for place in range(0, 24, 3))
 
 

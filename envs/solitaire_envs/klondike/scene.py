@@ -1,7 +1,7 @@
 """The Klondike table."""
 
 from solitaire_envs.arrays import Words
-from solitaire_envs.cards import SUITS
+from solitaire_envs.cards import SUIT_WORDS, SUITS
 from solitaire_envs.game import STATUS
 from solitaire_envs.klondike.actions import ACTION_NAMES, DRAW
 from solitaire_envs.klondike.state import DRAW_COUNT, FORWARD, PASSES, THOUGHTFUL, Position
@@ -21,14 +21,16 @@ def scene_of(state: Words, last_action: int | None) -> Scene:
         return tuple(Card(card, dimmed=True) if state[THOUGHTFUL] else BACK for card in cards)
 
     piles = [
-        Pile(0, 0, (BACK,) if position.stock else ()),
-        Pile(1, 0, face_up(position.waste[-3:]), fan="right"),
+        Pile(0, 0, (BACK,) if position.stock else (), name="stock", code="draw"),
+        Pile(1, 0, face_up(position.waste[-3:]), fan="right", name="waste"),
     ]
     for suit in range(4):
         top = [card for card in position.foundation if card & 3 == suit][:1]
-        piles.append(Pile(3 + suit, 0, face_up(top), hint=SUITS[suit]))
+        name = f"{SUIT_WORDS[suit]} foundation"
+        piles.append(Pile(3 + suit, 0, face_up(top), hint=SUITS[suit], name=name, code="F"))
     for column, (down, up) in enumerate(zip(position.face_down, position.face_up, strict=True)):
-        piles.append(Pile(column, 1.3, face_down(down) + face_up(up), fan="down"))
+        cards, name = face_down(down) + face_up(up), f"column {column + 1}"
+        piles.append(Pile(column, 1.3, cards, name=name, code="" if up else "E"))
 
     notes = [f"Score {position.score}"]
     if state[PASSES]:

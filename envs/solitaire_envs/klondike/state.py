@@ -14,6 +14,7 @@ Unused places hold 0, so equal positions have equal states.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 from solitaire_envs.arrays import Words
 from solitaire_envs.cards import NAMES, is_red
@@ -102,14 +103,18 @@ def check(state: Words) -> None:
         )
     if words[FOUNDATION] >> 4 & ~words[FOUNDATION]:
         raise ValueError("a foundation has a gap in it")
-    for column, (down, up) in enumerate(zip(position.face_down, position.face_up, strict=True), 1):
-        if down and not up:
-            raise ValueError(f"column {column} has a face-down card on top")
-        for under, over in zip(up, up[1:], strict=False):  # noqa: RUF007
-            if under // 4 != over // 4 + 1 or is_red(under) == is_red(over):
-                raise ValueError(f"in column {column}, {NAMES[over]} cannot lie on {NAMES[under]}")
+    check_runs(position.face_down, position.face_up)
     if (words[STATUS] == WON) != (len(position.foundation) == 52):
         raise ValueError("a game is won exactly when all 52 cards are on the foundations")
+
+
+def check_runs(face_down: list[list[int]], face_up: list[list[int]]) -> None:
+    for column, (down, up) in enumerate(zip(face_down, face_up, strict=True), 1):
+        if down and not up:
+            raise ValueError(f"column {column} has a face-down card on top")
+        for under, over in pairwise(up):
+            if under // 4 != over // 4 + 1 or is_red(under) == is_red(over):
+                raise ValueError(f"in column {column}, {NAMES[over]} cannot lie on {NAMES[under]}")
 
 
 def _check_ranges(words: list[int]) -> None:

@@ -4,9 +4,11 @@ import numpy as np
 
 from solitaire_envs.arrays import Bytes
 from solitaire_envs.compiled import inlined, kernel
-from solitaire_envs.deals import FIRST_TRAINING_DEAL
 
 __all__ = ["shuffle", "splitmix"]
+
+FIRST_TRAINING_DEAL = 2**32
+"""Resets that name no deal draw numbers from here up, so they never meet a benchmark deal."""
 
 _GAMMA = np.uint64(0x9E3779B97F4A7C15)
 _MIX_1 = np.uint64(0xBF58476D1CE4E5B9)
@@ -24,14 +26,27 @@ def splitmix(seed: int, index: int, bound: int) -> int:
     return np.int64((z ^ (z >> np.uint64(31))) % np.uint64(bound))  # type: ignore[return-value]
 
 
+@inlined
+def _mix(number: int, deck: Bytes, size: int) -> None:
+    for place in range(size - 1, 0, -1):
+        other = splitmix(number, size - place, place + 1)
+        deck[place], deck[other] = deck[other], deck[place]
+
+
 @kernel
 def shuffle(number: int, deck: Bytes) -> None:
-    """Overwrite `deck` with deal `number`."""
+    """Overwrite `deck` with deal `number` of the ordinary 52 cards."""
     for place in range(52):
         deck[place] = place
-    for place in range(51, 0, -1):
-        other = splitmix(number, 52 - place, place + 1)
-        deck[place], deck[other] = deck[other], deck[place]
+    _mix(number, deck, 52)
+
+
+@kernel
+def shuffle_deck(number: int, cards: Bytes, out: Bytes) -> None:
+    """Overwrite `out` with deal `number` of any deck's `cards`."""
+    for place in range(len(cards)):
+        out[place] = cards[place]
+    _mix(number, out, len(cards))
 
 
 @kernel

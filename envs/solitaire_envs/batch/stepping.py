@@ -5,10 +5,11 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from solitaire_envs.arrays import Bools, Bytes, Doubles, Words
+from solitaire_envs.batch.prefetching import prefetch_row
+from solitaire_envs.batch.scratch import scratch_bytes
 from solitaire_envs.compiled import inlined, specialise
+from solitaire_envs.deals.shuffling import draw_deal, shuffle_deck
 from solitaire_envs.game import LOST, PLAYING, STATUS, WIN_REWARD, WON, Kernels
-from solitaire_envs.prefetching import prefetch_row
-from solitaire_envs.shuffling import draw_deal, shuffle
 
 # Columns of a batch's counters. ENDED is 1 from a game's last step until its reset, and DRAWN is
 # what `draw_deal` chose for the game in play.
@@ -18,6 +19,10 @@ COUNTERS = 5
 TERMINATED, TRUNCATED, ILLEGAL, SUCCESS, RESET = range(5)
 FLAGS = 5
 NEXT_STEP, SAME_STEP, DISABLED = range(3)
+IDLE = -1  # the action of a game that sits a step out
+
+Source = tuple[Bytes, Bytes, Words]
+"""What resets start from: the deck in order, then a pool's decks and its states."""
 
 # Bound by `specialise`, to a game's kernels and to the compiled forms of the templates below.
 start: Any = None
@@ -52,16 +57,20 @@ def _step(
     return gain, state[STATUS], False
 
 
-def _redeal(state: Words, counters: Words, pool: Bytes, observation: Bytes, mask: Bools) -> None:
+def _redeal(state: Words, counters: Words, source: Source, observation: Bytes, mask: Bools) -> None:
     """Start the next deal of this game's stream."""
+    order, decks, states = source
     counters[DRAWS] += 1
-    counters[DRAWN] = draw_deal(counters[STREAM], counters[DRAWS], len(pool))
-    counters[STEPS] = counters[ENDED] = 0
-    if len(pool):
-        start(state, pool[counters[DRAWN]])
+    drawn = draw_deal(counters[STREAM], counters[DRAWS], len(states) + len(decks))
+    counters[STEPS], counters[ENDED], counters[DRAWN] = 0, 0, drawn
+    if len(states):
+        _copy(states[drawn], state)
+    elif len(decks):
+        start(state, decks[drawn])
     else:
-        shuffle(counters[DRAWN], observation)  # free to borrow: it is overwritten below
-        start(state, observation)
+        deck = scratch_bytes(len(order))
+        shuffle_deck(drawn, order, deck)
+        start(state, deck)
     observe(state, observation, mask)
 
 
@@ -70,7 +79,9 @@ def _step_many(
     stop: int,
     settings: tuple[int, int, int],
     actions: Words,
-    pool: Bytes,
+    order: Bytes,
+    decks: Bytes,
+    starts: Words,
     states: Words,
     counters: Words,
     masks: Bools,
@@ -90,7 +101,10 @@ def _step_many(
         prefetch_row(states, game + 2)
         state, mask, observation = states[game], masks[game], observations[game]
         reset = counters[game, ENDED] != 0
-        if reset:
+        if actions[game] == IDLE:
+            observe(state, observation, mask)
+            rewards[game], reset = 0.0, False
+        elif reset:
             rewards[game] = 0.0
         else:
             rewards[game], status, illegal = step(state, actions[game], reward, observation, mask)
@@ -107,7 +121,7 @@ def _step_many(
                     _copy(mask, final_masks[game])
                     reset = True
         if reset:
-            redeal(state, counters[game], pool, observation, mask)
+            redeal(state, counters[game], (order, decks, starts), observation, mask)
             flags[RESET, game] = True
             resets += 1
         _copy(mask, fresh_masks[game])
@@ -116,13 +130,14 @@ def _step_many(
 
 class Steppers(NamedTuple):
     step: Callable[[Words, int, int, Bytes, Bools], tuple[float, int, bool]]
-    redeal: Callable[[Words, Words, Bytes, Bytes, Bools], None]
+    redeal: Callable[[Words, Words, Source, Bytes, Bools], None]
     step_many: Callable[..., int]
 
 
 @functools.cache
 def steppers(kernels: Kernels) -> Steppers:
     """The templates above, bound to one game. Each compiles when it is first called."""
-    one = specialise(_step, **kernels._asdict())
+    # Holding the GIL makes a single step atomic, should two threads share an environment.
+    one = specialise(_step, nogil=False, **kernels._asdict())
     again = specialise(_redeal, **kernels._asdict())
     return Steppers(one, again, specialise(_step_many, step=one, redeal=again))

@@ -1,4 +1,5 @@
-"""Sets of cards as 52-bit masks, with a rank in each nibble, and how cards relate in Klondike.
+"""Sets of cards as 52-bit masks, with a rank in each nibble, and how cards relate where
+columns build down in alternating colours.
 
 A card's twin has its rank and colour. Its parents are the two cards that it may lie on.
 """
@@ -10,6 +11,7 @@ __all__ = ["CLUBS", "DECK", "KINGS", "children", "next_up", "parents", "twins"]
 DECK = (1 << 52) - 1
 KINGS = 0xF << 48
 CLUBS = DECK // 15
+FIRST_SUITS = CLUBS * 0b0011  # of two parents, the club or the diamond comes first
 
 
 @inlined

@@ -1,0 +1,293 @@
+"""A batch of games: its resets, its steps and its states."""
+
+import copy
+import threading
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.vector import AutoresetMode
+from numpy.typing import NDArray
+
+from solitaire_envs.arrays import Bools, Bytes, Doubles, Words
+from solitaire_envs.batch import stepping
+from solitaire_envs.batch.outputs import Outputs
+from solitaire_envs.batch.scratch import MOST_CARDS
+from solitaire_envs.batch.starts import named_starts, one_each
+from solitaire_envs.batch.stepping import DRAWN, DRAWS, ENDED, IDLE, ILLEGAL, RESET, STEPS, STREAM
+from solitaire_envs.batch.threads import Slices
+from solitaire_envs.checks import flag, is_integer, unknown_name, whole_number
+from solitaire_envs.deals.decks import Deal, in_order
+from solitaire_envs.deals.labels import deal_array
+from solitaire_envs.deals.pool import DealList, Pool, stream_of
+from solitaire_envs.game import PLAYING, STATUS, Game
+from solitaire_envs.render.scene import Scene
+
+MOST_GAMES = 2**20
+_MODES = {
+    AutoresetMode.NEXT_STEP: stepping.NEXT_STEP,
+    AutoresetMode.SAME_STEP: stepping.SAME_STEP,
+    AutoresetMode.DISABLED: stepping.DISABLED,
+}
+
+
+class BatchStep(NamedTuple):
+    """The result of a step, in fresh arrays with a row for each game."""
+
+    observations: Bytes
+    masks: Bools
+    rewards: Doubles
+    terminated: Bools
+    truncated: Bools
+    illegal: Bools
+    success: Bools
+    reset: Bools | None
+    """The games that began a new deal in this step, or None if none did."""
+    final_observations: Bytes
+    """With same-step resets, the last observation of the games in `reset`; else undefined."""
+    final_masks: Bools
+
+
+class Batch:
+    """`size` games under the same rules. A call that raises leaves every game as it was."""
+
+    def __init__(
+        self,
+        game: Game,
+        size: int,
+        *,
+        reward: str = "progress",
+        strict: bool = False,
+        deals: DealList | None = None,
+        max_episode_steps: int | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        threads: int = 1,
+    ) -> None:
+        self.game = game
+        self.size = whole_number("num_envs", size, 1, MOST_GAMES)
+        names = [mode.value for mode in AutoresetMode]
+        if not isinstance(autoreset_mode, AutoresetMode) and autoreset_mode not in names:
+            raise ValueError(unknown_name("autoreset_mode", autoreset_mode, names))
+        self.autoreset_mode = AutoresetMode(autoreset_mode)
+        self._settings = (game.reward_index(reward), -1, _MODES[self.autoreset_mode])
+        self.set_step_limit(game.step_limit if max_episode_steps is None else max_episode_steps)
+        self.strict = strict
+        self._slices = Slices(self.size, whole_number("threads", threads, 1, 1024))
+        whole_number("a deck's size", len(game.deck), 1, MOST_CARDS)
+        self.pool = Pool(game, deals)
+        self._states = np.tile(game.blank_state(), (self.size, 1))
+        self._masks = np.zeros((self.size, len(game.action_names)), np.bool_)
+        self._counters = np.zeros((self.size, stepping.COUNTERS), np.int64)
+        self._started = False
+        self._last_step: tuple[Words, Bools] | None = None  # actions and flags, for drawing
+        self._attach()
+
+    def _attach(self) -> None:
+        """Set what copies and pickles leave out."""
+        self._lock = threading.Lock()  # kernels trust the masks, so callers must take turns
+        self._order, self._kernels = in_order(self.game.deck), stepping.steppers(self.game.kernels)
+        self._observations = Outputs((self.size, self.game.layout.size), np.uint8)
+        self._fresh_masks = Outputs(self._masks.shape, np.bool_)
+
+    def __getstate__(self) -> dict[str, Any]:
+        attached = ("_lock", "_order", "_kernels", "_observations", "_fresh_masks")
+        return {name: value for name, value in vars(self).items() if name not in attached}
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        vars(self).update({"pool" if name == "_pool" else name: v for name, v in saved.items()})
+        self._attach()
+
+    def __copy__(self) -> "Batch":
+        return copy.deepcopy(self)
+
+    @property
+    def strict(self) -> bool:
+        return self._strict
+
+    @strict.setter
+    def strict(self, strict: bool) -> None:
+        self._strict = flag("strict", strict)
+
+    def set_step_limit(self, limit: int) -> None:
+        if limit != -1:
+            limit = whole_number("max_episode_steps (or -1 for no limit)", limit, 1, 2**62)
+        self._settings = (self._settings[0], int(limit), self._settings[2])
+
+    def reset(
+        self,
+        seed: int | Sequence[int | None] | None = None,
+        deals: Deal | Sequence[Deal | None] | None = None,
+        chosen: Bools | None = None,
+        *,
+        positions: Any = None,
+        states: Any = None,
+    ) -> tuple[Bytes, NDArray[Any]]:
+        """Deal afresh to the `chosen` games, or to all. Gives all observations and the new deals.
+
+        An int seed gives game `i` the seed `seed + i`. One deal, position or state goes to every
+        chosen game.
+        """
+        wanted = self._check_chosen(chosen)
+        if is_integer(seed):
+            base = whole_number("seed", seed, 0)
+            seed = range(base, base + self.size)
+        streams = [s if s is None else stream_of(s) for s in one_each("seed", seed, self.size)]
+        with self._lock:
+            counters = self._seeded_counters()
+            for index, stream in enumerate(streams):
+                if stream is not None and wanted[index]:
+                    counters[index, STREAM], counters[index, DRAWS] = stream, 0
+            given = {"deal": deals, "position": positions, "state": states}
+            starts = named_starts(self.game, given, wanted, counters)
+            self._counters[:] = counters
+            return self._start(wanted, starts)
+
+    def _seeded_counters(self) -> Words:
+        """Streams are drawn at the first reset, so that copies made before it differ."""
+        counters = self._counters.copy()
+        if not self._started:
+            counters[:, STREAM] = np.random.default_rng().integers(2**63, size=self.size)
+        return counters
+
+    def _start(self, wanted: list[bool], starts: list[Any]) -> tuple[Bytes, NDArray[Any]]:
+        observations, pool = self._observations.take(), self.pool
+        source, observe = (self._order, pool.decks, pool.states), self.game.kernels.observe
+        dealt: list[Deal] = [0] * self.size
+        for index, start in enumerate(starts):
+            state, counters, mask = self._states[index], self._counters[index], self._masks[index]
+            if wanted[index] and start is None:
+                self._kernels.redeal(state, counters, source, observations[index], mask)
+                dealt[index] = pool.deal(int(counters[DRAWN]))
+                continue
+            if wanted[index]:
+                state[:], dealt[index] = start
+                counters[STEPS], counters[ENDED] = 0, state[STATUS] != PLAYING
+            observe(state, observations[index], mask)
+        self._started, self._last_step = True, None
+        return observations, deal_array(dealt)
+
+    def step(self, actions: Any, live: Bools | None = None) -> BatchStep:
+        """Step every game, or just the `live` ones. The others stand still, and earn nothing."""
+        with self._lock:
+            actions, pool = self._check_actions(actions, live), self.pool
+            observations, masks = self._observations.take(), self._fresh_masks.take()
+            rewards, flags = np.empty(self.size), np.zeros((stepping.FLAGS, self.size), np.bool_)
+            finals = observations, masks
+            if self.autoreset_mode is AutoresetMode.SAME_STEP:
+                finals = self._observations.take(), self._fresh_masks.take()
+            resets = self._slices.run(
+                self._kernels.step_many,
+                *(self._settings, actions, self._order, pool.decks, pool.states),
+                *(self._states, self._counters, self._masks),
+                *(observations, masks, rewards, flags, *finals),
+            )
+            self._last_step = actions, flags
+        terminated, truncated, illegal, success, reset = flags
+        outcome = terminated, truncated, illegal, success, reset if resets else None
+        return BatchStep(observations, masks, rewards, *outcome, *finals)
+
+    def drawn_deals(self, chosen: Bools) -> NDArray[Any]:
+        """The deals that the `chosen` games got from their latest automatic reset; 0 elsewhere."""
+        drawn = self._counters[:, DRAWN] * chosen
+        if not len(self.pool):
+            return drawn
+        pairs = zip(drawn.tolist(), chosen.tolist(), strict=True)
+        return deal_array([self.pool.deal(place) if new else 0 for place, new in pairs])
+
+    def action_masks(self) -> Bools:
+        self._require_positions("action_masks")
+        with self._lock:
+            return self._masks.copy()
+
+    def get_state(self) -> Words:
+        """Every game's full position, a row each."""
+        self._require_positions("get_state")
+        with self._lock:
+            return self._states.copy()
+
+    def set_state(self, states: Words) -> Bytes:
+        """Validate a position for every game, restart the step counts, and give observations."""
+        checked = [self.game.check_state(state) for state in one_each("state", states, self.size)]
+        with self._lock:
+            self._counters[:] = self._seeded_counters()
+            return self._start([True] * self.size, [(state, 0) for state in checked])[0]
+
+    def snapshot(self) -> "Batch":
+        """An exact copy, with step counts and deals to come, which `restore` can go back to."""
+        with self._lock:
+            return copy.deepcopy(self)
+
+    def restore(self, snapshot: "Batch") -> None:
+        """Go back to a snapshot of this batch. Much quicker than `set_state`."""
+        if (snapshot.game, snapshot.size, snapshot.pool) != (self.game, self.size, self.pool):
+            raise ValueError("the snapshot is of another batch")
+        with self._lock:
+            self._states[:], self._masks[:] = snapshot._states, snapshot._masks
+            self._counters[:], self._started = snapshot._counters, snapshot._started
+            self._last_step = None
+
+    def scenes(self) -> list[Scene]:
+        self._require_positions("render")
+        moves: list[int | None] = [None] * self.size
+        if self._last_step is not None:
+            actions, flags = self._last_step
+            for game in np.flatnonzero(~(flags[ILLEGAL] | flags[RESET]) & (actions != IDLE)):
+                moves[game] = int(actions[game])
+        return list(map(self.game.scene, self._states, moves))
+
+    def close(self) -> None:
+        self._slices.close()
+
+    def _require_positions(self, method: str) -> None:
+        if not self._started:
+            raise gym.error.ResetNeeded(f"call reset before {method}")
+
+    def _check_chosen(self, chosen: Any) -> list[bool]:
+        if chosen is None:
+            return [True] * self.size
+        chosen = np.asarray(chosen)
+        if chosen.dtype != np.bool_ or chosen.shape != (self.size,) or not chosen.any():
+            raise ValueError(f"reset_mask must be {self.size} bools, at least one of them true")
+        if not chosen.all():
+            self._require_positions("a reset of only some games")
+        return list(chosen.tolist())
+
+    def _check_actions(self, actions: Any, live: Any) -> Words:
+        self._require_positions("step")
+        given = np.asarray(actions)
+        if given.shape != (self.size,):
+            raise ValueError(f"actions must have shape ({self.size},), not {given.shape}")
+        if given.dtype.kind not in "iu":
+            raise TypeError(f"actions must be integers, not {given.dtype}")
+        words = given.astype(np.int64)  # a private copy, so it cannot change under the kernel
+        ended, count = self._counters[:, ENDED], self._masks.shape[1]
+        if live is not None:
+            live = np.asarray(live)
+            if live.dtype != np.bool_ or live.shape != (self.size,):
+                raise ValueError(f"live must be {self.size} bools")
+            ended, words[~live] = ended * live, 0
+        if self.autoreset_mode is AutoresetMode.DISABLED and ended.any():
+            raise gym.error.ResetNeeded(
+                f"game {ended.argmax()} has ended: reset it with options={{'reset_mask': ...}}, "
+                "or leave it out with step(actions, live)"
+            )
+        # As unsigned numbers, negative actions are too large as well.
+        if np.count_nonzero(words.view(np.uint64) >= count):
+            words[ended != 0] = 0  # the action of a game that is about to be reset is ignored
+            for game in np.flatnonzero(words.view(np.uint64) >= count):
+                raise ValueError(
+                    f"action {given[game]} of game {game} is out of range: "
+                    f"actions run from 0 to {count - 1}"
+                )
+        if live is not None:
+            words[~live] = IDLE
+        if self._strict:
+            playing = (ended == 0) & (words != IDLE)
+            for game in np.flatnonzero(~self._masks[np.arange(self.size), words] & playing):
+                action = int(words[game])
+                raise ValueError(
+                    f"illegal action {action} ({self.game.action_name(action)}) in game {game}: "
+                    + self.game.why_illegal(self._states[game], action)
+                )
+        return words

@@ -1,0 +1,56 @@
+"""The quiet moves since the last progress, which work like chess's repetition rules.
+
+A game describes each move by its *change*: `PROGRESS` if it cannot be undone, or else the
+exclusive or of the `mark`s of what it takes away and what it adds. Moves that lead back to a
+position have changes that cancel, so no position needs to be stored, and no hidden card is read.
+
+A state that uses this starts with format, status, `PATIENCE` (0 under table moves) and `QUIET`. Its
+last `patience` words, from the end, are the changes that would lead back to each earlier position.
+"""
+
+from solitaire_envs.arrays import Words
+from solitaire_envs.compiled import inlined
+from solitaire_envs.deals.shuffling import splitmix
+
+PATIENCE, QUIET, FIRST_FREE_WORD = 2, 3, 4
+PROGRESS = 0
+
+
+@inlined
+def mark(fact: int) -> int:
+    """A word that looks random, for a number that stands for a fact about a position."""
+    return splitmix(0, fact, 1 << 62)
+
+
+@inlined
+def allows(state: Words, change: int) -> bool:
+    """Whether forward moves allow a move with this change."""
+    repeats = False
+    for earlier in range(state[QUIET]):
+        repeats |= state[len(state) - 1 - earlier] == change
+    return bool(change == PROGRESS or (state[QUIET] < state[PATIENCE] and not repeats))
+
+
+@inlined
+def forget(state: Words) -> None:
+    for earlier in range(state[QUIET]):
+        state[len(state) - 1 - earlier] = 0
+    state[QUIET] = 0
+
+
+@inlined
+def record(state: Words, change: int) -> None:
+    """Note a forward move that `allows` has passed."""
+    if change == PROGRESS:
+        forget(state)
+        return
+    state[QUIET] += 1
+    for earlier in range(state[QUIET]):
+        state[len(state) - 1 - earlier] ^= change
+
+
+def refusal(state: Words) -> str:
+    """Why forward moves mask a move that the table would allow."""
+    if state[QUIET] >= state[PATIENCE]:
+        return f"after {state[QUIET]} moves without progress, the next one must make some"
+    return "it would repeat a position since the last progress"

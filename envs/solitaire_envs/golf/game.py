@@ -1,0 +1,81 @@
+"""Golf's options, and its parts gathered for the adapters."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from solitaire_envs.arrays import Words
+from solitaire_envs.checks import flag
+from solitaire_envs.game import FORMAT, Game, Kernels
+from solitaire_envs.golf import rules
+from solitaire_envs.golf import state as words
+from solitaire_envs.golf.actions import ACTION_NAMES
+from solitaire_envs.golf.explain import why_illegal
+from solitaire_envs.golf.observation import LAYOUT, observe
+from solitaire_envs.golf.planning import PLANNING
+from solitaire_envs.golf.scene import scene_of
+from solitaire_envs.positions import BoardForm, Line, Piles, Stack
+from solitaire_envs.render.scene import Scene
+
+
+@dataclass(frozen=True)
+class Golf(Game):
+    wrap: bool = False
+    queens_on_kings: bool = True
+    thoughtful: bool = False
+
+    layout = LAYOUT
+    kernels = Kernels(rules.start, rules.play, observe, rules.score)
+    planning = PLANNING
+    action_names = ACTION_NAMES
+
+    def __post_init__(self) -> None:
+        for name in ("wrap", "queens_on_kings", "thoughtful"):
+            object.__setattr__(self, name, flag(name, getattr(self, name)))
+        if self.wrap and not self.queens_on_kings:
+            raise ValueError(
+                "wrap=True lets aces onto kings, and queens_on_kings=False lets nothing onto them; "
+                "choose one"
+            )
+
+    def blank_state(self) -> Words:
+        state = np.zeros(words.SIZE, np.int64)
+        state[FORMAT] = words.VERSION
+        state[words.WRAP : words.WASTE] = self._option_words()
+        return state
+
+    def _option_words(self) -> list[int]:
+        return [self.wrap, self.queens_on_kings, self.thoughtful]
+
+    def check_position(self, state: Words) -> None:
+        if state[words.WRAP : words.WASTE].tolist() != self._option_words():
+            raise ValueError(f"the state was made under other options than {self}")
+        words.check(state)
+
+    @property
+    def board_form(self) -> BoardForm:
+        return BoardForm(
+            Line("column"), 7, (Line("waste", "first"), Line("stock", "last")), "stock"
+        )
+
+    def piles_of(self, state: Words) -> Piles:
+        position = words.Position.of(state)
+        named = {
+            "waste": Stack(position.waste),
+            "stock": Stack(position.stock, len(position.stock)),
+        }
+        return Piles([Stack(column) for column in position.columns], named, {})
+
+    def place_piles(self, piles: Piles, state: Words) -> None:
+        waste, stock = (list(piles.named[name].cards) for name in ("waste", "stock"))
+        words.Position([column.up for column in piles.columns], waste, stock).write(state)
+
+    def scene(self, state: Words, last_action: int | None = None) -> Scene:
+        return scene_of(state, last_action)
+
+    def why_illegal(self, state: Words, action: int) -> str:
+        return why_illegal(state, action)
+
+    @property
+    def shows_hidden_cards(self) -> bool:
+        return self.thoughtful

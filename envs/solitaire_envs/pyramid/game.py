@@ -1,0 +1,89 @@
+"""Pyramid's options, and its parts gathered for the adapters."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from solitaire_envs.arrays import Words
+from solitaire_envs.checks import flag, whole_number
+from solitaire_envs.game import FORMAT, Game, Kernels
+from solitaire_envs.positions import GAP, BoardForm, Line, Piles, Stack
+from solitaire_envs.pyramid import rules
+from solitaire_envs.pyramid import state as words
+from solitaire_envs.pyramid.actions import ACTION_NAMES
+from solitaire_envs.pyramid.explain import why_illegal
+from solitaire_envs.pyramid.observation import LAYOUT, observe
+from solitaire_envs.pyramid.planning import PLANNING
+from solitaire_envs.pyramid.scene import scene_of
+from solitaire_envs.render.scene import Scene
+
+
+@dataclass(frozen=True)
+class Pyramid(Game):
+    passes: int | None = 3
+    clear_all: bool = False
+    thoughtful: bool = False
+
+    layout = LAYOUT
+    kernels = Kernels(rules.start, rules.play, observe, rules.score)
+    planning = PLANNING
+    action_names = ACTION_NAMES
+
+    def __post_init__(self) -> None:
+        for name in ("clear_all", "thoughtful"):
+            object.__setattr__(self, name, flag(name, getattr(self, name)))
+        if self.passes is not None:
+            passes = whole_number("passes (None for unlimited)", self.passes, 1, words.MOST_PASSES)
+            object.__setattr__(self, "passes", passes)
+
+    def blank_state(self) -> Words:
+        state = np.zeros(words.SIZE, np.int64)
+        state[FORMAT] = words.VERSION
+        state[words.PASSES : words.PASSES_LEFT] = self._option_words()
+        return state
+
+    def _option_words(self) -> list[int]:
+        return [self.passes or 0, self.clear_all, self.thoughtful]
+
+    def check_position(self, state: Words) -> None:
+        if state[words.PASSES : words.PASSES_LEFT].tolist() != self._option_words():
+            raise ValueError(f"the state was made under other options than {self}")
+        words.check(state)
+
+    @property
+    def board_form(self) -> BoardForm:
+        others = Line("waste"), Line("stock", "last"), Line("foundation")
+        counts = ("passes left",) * bool(self.passes)
+        return BoardForm(Line("row", marks=(GAP,)), 7, others, "foundation", counts)
+
+    def piles_of(self, state: Words) -> Piles:
+        position = words.Position.of(state)
+        places = [GAP if card is None else card for card in position.pyramid]
+        rows = [Stack(places[words.first_place(row) :][: row + 1]) for row in range(7)]
+        named = {
+            "waste": Stack(position.waste),
+            "stock": Stack(position.stock, position.unseen_stock),
+            "foundation": Stack(position.foundation),
+        }
+        return Piles(rows, named, {"passes left": position.passes_left} if self.passes else {})
+
+    def place_piles(self, piles: Piles, state: Words) -> None:
+        places: list[int | None] = []
+        for size, row in enumerate(piles.columns, 1):
+            if len(row.cards) not in (0, size):
+                raise ValueError(f"row {size} has {len(row.cards)} places: write -- for each gap")
+            places += [None if card == GAP else card for card in row.cards] or [None] * size
+        waste, stock, gone = (piles.named[name] for name in ("waste", "stock", "foundation"))
+        unseen = 0 if self.thoughtful else min(stock.hidden, max(0, len(stock.cards) - 1))
+        passes = piles.counts.get("passes left", self.passes or 0)
+        words.Position(places, waste.up, list(stock.cards), gone.up, unseen, passes).write(state)
+
+    def scene(self, state: Words, last_action: int | None = None) -> Scene:
+        return scene_of(state, last_action)
+
+    def why_illegal(self, state: Words, action: int) -> str:
+        return why_illegal(state, action)
+
+    @property
+    def shows_hidden_cards(self) -> bool:
+        return self.thoughtful
