@@ -2,7 +2,10 @@
 
 from typing import Protocol, runtime_checkable
 
-from solitaire_envs.arrays import Bools, Bytes
+import numpy as np
+
+from solitaire_envs import Game
+from solitaire_envs.arrays import Bools, Bytes, Words
 
 
 @runtime_checkable
@@ -10,7 +13,8 @@ class Agent(Protocol):
     """A player that is given observations and masks, and nothing else.
 
     An agent may also have `reseed(seed)`, which must leave it as if newly made with that seed.
-    The benchmark then calls it between games instead of making a new agent.
+    The benchmark then calls it between games instead of making a new agent. docs/agents.md lists
+    the other optional methods.
     """
 
     def reset(self) -> None:
@@ -18,3 +22,25 @@ class Agent(Protocol):
 
     def act(self, observation: Bytes, mask: Bools) -> int | None:
         """The action to take, or None to concede."""
+
+
+def legal_actions(mask: Bools) -> Words:
+    actions = np.asarray(mask).nonzero()[0]
+    if not len(actions):
+        raise ValueError("the mask allows no action")
+    return actions
+
+
+def checked_inputs(game: Game, observation: Bytes, mask: Bools) -> tuple[Bytes, Words]:
+    """An observation that kernels may read, and the mask's actions."""
+    if np.shape(mask) != (len(game.action_names),):
+        raise ValueError(f"a mask has {len(game.action_names)} values, not {np.shape(mask)}")
+    return game.layout.check(observation), legal_actions(mask)
+
+
+def read_state(game: Game, observation: Bytes) -> Words:
+    """A state that agrees with a checked observation. Its unseen cards lie in no special order."""
+    state = game.blank_state()
+    if game.planning and game.planning.unpack(observation, state):
+        return state
+    return game.sample_state(observation, 0)

@@ -18,6 +18,7 @@ Address = Any
 """An integer; or, with compilation switched off, the function itself."""
 
 WORD, WORDS, BYTES, BOOLS = types.int64, types.int64[::1], types.uint8[::1], types.boolean[::1]
+FLOATS_2D = types.float32[:, ::1]
 
 
 def address_of(kernel: Callable[..., Any], *arguments: Any) -> Address:

@@ -1,78 +1,134 @@
-"""Agents by name."""
+"""Agents from what users call them: names, folders, files, code and live objects."""
 
 import inspect
 import os
-from collections.abc import Callable
-from importlib import import_module
+import re
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import gymnasium as gym
 
+from solitaire_agents import builtin, sb3_agent, user_modules
 from solitaire_agents.agent import Agent
-from solitaire_agents.network.catalog import from_path, shipped
+from solitaire_agents.blame import blamed
+from solitaire_agents.environments import game_of
 from solitaire_agents.options import parse_pairs
-from solitaire_agents.uniform import RandomAgent
-from solitaire_agents.user_agents import make_user_agent
-from solitaire_envs import Game, SolitaireEnv
+from solitaire_agents.user_agents import Maker, user_maker
+from solitaire_envs import Game
 from solitaire_envs.checks import unknown_name, whole_number
 
-_CATALOGS = {
-    "Klondike": "solitaire_agents.games.klondike.catalog",
-    "Crossword": "solitaire_agents.games.crossword.catalog",
-}
+_LABELLED = re.compile(r"([^=:/\\]+)=(.+)", re.DOTALL)
 
 
-def _makers(game: Game) -> dict[str, Callable[..., Agent]]:
-    makers: dict[str, Callable[..., Agent]] = {"random": lambda game, seed: RandomAgent(seed)}
-    if type(game).__name__ in _CATALOGS:
-        makers |= import_module(_CATALOGS[type(game).__name__]).AGENTS | {"ppo": shipped}
-    return makers
+class Source(NamedTuple):
+    """An agent's name, taken apart."""
 
+    kind: Literal["built-in", "weights", "sb3", "code", "live"]
+    value: Any
+    options: dict[str, Any]
 
-def _game_of(env: Any) -> Game:
-    game = env if isinstance(env, Game) else getattr(getattr(env, "unwrapped", None), "game", None)
-    if not isinstance(game, Game):
-        raise TypeError(f"{env!r:.60} is not a solitaire environment")
-    return game
+    def anywhere(self) -> "Source":
+        """The same for a worker in any folder."""
+        value, options = self.value, dict(self.options)
+        if self.kind == "built-in" and "scorer" in options:
+            options["scorer"] = str(Path(str(options["scorer"])).absolute())
+        elif self.kind == "code" and value.rpartition(":")[0].endswith(".py"):
+            value = str(Path(value).absolute())
+        elif isinstance(value, Path):
+            value = value.absolute()
+        return Source(self.kind, value, options)
 
 
 def agent_names(env: gym.Env[Any, Any] | Game) -> list[str]:
     """The built-in agents of an environment's game."""
-    return list(_makers(_game_of(env)))
+    return list(builtin.makers(game_of(env)))
 
 
 def make_agent(
-    agent: str | os.PathLike[str],
-    env: gym.Env[Any, Any] | Game,
-    seed: int | None = None,
-    **options: Any,
+    agent: Any, env: gym.Env[Any, Any] | Game, seed: int | None = None, **options: Any
 ) -> Agent:
     """An agent for `env`'s rules, which keeps no hold on `env`.
 
-    `agent` is a built-in name, a run folder, a weights file, or "module:callable". Options come as
-    keywords, or in the name, as in "search:rollouts=500".
+    `agent` is a built-in name, a run folder, a weights file, "module:name", "file.py:name",
+    "sb3:model.zip", or else a live model, function, class or agent. Options come as keywords, or
+    in the name, as in "search:rollouts=500".
     """
-    game = _game_of(env)
+    game = game_of(env)
     seed = None if seed is None else whole_number("seed", seed, 0)
-    makers, name = _makers(game), os.fspath(agent)
-    head, _, tail = name.rpartition(":")
-    if head and "=" in tail and not Path(name).exists():
-        name, options = head, parse_pairs(tail.split(",")) | options
-    if name in makers and isinstance(agent, str):
-        known = list(inspect.signature(makers[name]).parameters)[2:]
+    return maker_of(source_of(agent, game, options), env)(seed)
+
+
+def source_of(agent: Any, game: Game, options: dict[str, Any] | None = None) -> Source:
+    options = dict(options or {})
+    if not isinstance(agent, str | os.PathLike):
+        return Source("live", agent, options)
+    name, names = os.fspath(agent), agent_names(game)
+    given = re.fullmatch(r"(.+?):(\s*\w+\s*=.*)", name, re.DOTALL)
+    if given and given[1] != "sb3" and not _exists(name):
+        name, options = given[1], parse_pairs(given[2].split(",")) | options
+    if name in names and isinstance(agent, str):
+        return Source("built-in", name, options)
+    if isinstance(agent, str) and name.startswith("sb3:"):
+        return Source("sb3", Path(name.removeprefix("sb3:")).expanduser(), options)
+    if _exists(name):
+        return Source("weights", Path(name), options)
+    if ":" in name and name.rpartition(":")[2].replace(".", "_").isidentifier():
+        return Source("code", name, options)
+    refusal = unknown_name(f"{type(game).__name__} agent", name, names)
+    raise ValueError(f"{refusal}, or give a run folder, module:callable or sb3:FILE")
+
+
+def _exists(name: str) -> bool:
+    return os.path.exists(name)  # noqa: PTH110  (pathlib's raises on a name that is too long)
+
+
+def maker_of(source: Source, env: gym.Env[Any, Any] | Game) -> Maker:
+    """What makes the agent, given a seed."""
+    (kind, value, options), game = source, game_of(env)
+    if kind == "built-in":
+        make = builtin.makers(game)[value]
+        known = list(inspect.signature(make).parameters)[2:]
         for option in options:
             if option not in known:
-                raise ValueError(unknown_name(f"{name} option", option, known or ["nothing"]))
-        return makers[name](game, seed, **options)
-    if name and Path(name).exists():
+                raise ValueError(unknown_name(f"{value} option", option, known or ["nothing"]))
+        return lambda seed: make(game, seed, **options)
+    if kind in ("weights", "sb3"):
         if options:
             raise ValueError(f"trained weights take no options, but got {', '.join(options)}")
-        return from_path(Path(name), game)
-    if ":" in name:
-        # It gets an environment of its own, so it cannot look into the game being played.
-        blank = SolitaireEnv(game)
-        blank.spec = getattr(getattr(env, "unwrapped", None), "spec", None)
-        return make_user_agent(name, blank, seed, **options)
-    refusal = unknown_name(f"{type(game).__name__} agent", name, makers)
-    raise ValueError(f"{refusal}, or give a run folder or module:callable")
+        if kind == "weights" and value.suffix == ".zip":
+            raise ValueError(f"an SB3 file runs code as it loads: if you trust it, say sb3:{value}")
+        read = builtin.from_weights if kind == "weights" else sb3_agent.from_file
+        return lambda seed: read(value, game)
+    name = label_of(value)
+    if kind == "code":
+        with blamed(f"cannot load agent {name!r}"):
+            value = user_modules.load(name)
+    spec = getattr(getattr(env, "unwrapped", None), "spec", None)
+    return user_maker(name, value, game, spec, options)
+
+
+def label_of(agent: Any) -> str:
+    if isinstance(agent, str | os.PathLike):
+        return os.fspath(agent)
+    return str(getattr(agent, "__name__", type(agent).__name__))
+
+
+def label_agents(agents: Any) -> dict[str, Any]:
+    """Agents by label, from a mapping, or from a list in which a text may start with `LABEL=`."""
+    if isinstance(agents, str | os.PathLike) or not hasattr(agents, "__iter__") or not agents:
+        raise ValueError("give a list of one or more agents, or a dict of them by label")
+    pairs = agents.items() if isinstance(agents, Mapping) else map(_with_label, agents)
+    labelled: dict[str, Any] = {}
+    for label, agent in pairs:
+        if not isinstance(label, str) or not label.strip():
+            raise ValueError(f"an agent's label must be some text, not {label!r:.40}")
+        if label in labelled:
+            raise ValueError(f"agent {label!r} is named twice")
+        labelled[label] = agent
+    return labelled
+
+
+def _with_label(agent: Any) -> tuple[str, Any]:
+    match = _LABELLED.fullmatch(agent) if isinstance(agent, str) and not _exists(agent) else None
+    return (match[1], match[2]) if match else (label_of(agent), agent)

@@ -22,10 +22,13 @@ def _is_draft(path: Path) -> bool:
 
 
 @contextmanager
-def occupy(folder: Path) -> Iterator[None]:
-    """Create and lock `folder`, and clear away the drafts of writes that were cut off."""
+def occupy(folder: Path, wait: float = 0) -> Iterator[None]:
+    """Create and lock `folder`, and clear away the drafts of writes that were cut off.
+
+    It waits up to `wait` seconds for another process to leave.
+    """
     folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / _LOCK, timeout=0)
+    lock = FileLock(folder / _LOCK, timeout=wait)
     try:
         lock.acquire()
     except Timeout:

@@ -12,6 +12,8 @@ from solitaire_agents.network.features import Features
 from solitaire_envs import Deal, Game
 from solitaire_envs.arrays import Words
 
+BLAKE_AND_GENT = "Blake and Gent, arXiv:1906.12314"
+
 Verdict = Literal["winnable", "unwinnable", "unknown"]
 OnProgress = Callable[[int, int], None]
 """Given the positions visited and the budget, several times a second. It may raise to cancel."""

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from solitaire_agents.calling import BYTES, WORD, WORDS, Address, address_of
 from solitaire_envs import Game
 from solitaire_envs.arrays import Bytes, Words
 from solitaire_envs.compiled import inlined, kernel, specialise
 from solitaire_envs.game import PLAYING, STATUS, WON
-from solitaire_envs.shuffling import splitmix
+from solitaire_envs.deals.shuffling import splitmix
 
 SHOWED, WINS = 1, 2
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -45,6 +46,18 @@ class Simulator(NamedTuple):
     key: Callable[[Words, Words, Words], None]
     """(node, world, out): as `Planning.key`."""
     key_size: int
+
+
+class Rules(NamedTuple):
+    """A simulator's kernels by address, for other kernels to call."""
+
+    enter: Address
+    read: Address
+    arrange: Address
+    legal: Address
+    play: Address
+    progress: Address
+    key: Address
 
 
 @inlined
@@ -125,6 +138,41 @@ def _key(node: Words, world: Words, out: Words) -> None:
 def whole_node(node: Words, world: Words, out: Words) -> None:
     """The key that merges no positions."""
     copy_words(node, out, len(out))
+
+
+@kernel
+def _read_state(node: Words, world: Words, state: Bytes) -> bool:
+    copy_words(state.view(np.int64), node, len(node))
+    return True
+
+
+@kernel
+def _leave_as_sampled(node: Words, world: Words, seed: int, sample: int) -> None:
+    pass
+
+
+_ARGUMENTS = {
+    "enter": (WORDS,),
+    "read": (BYTES,),
+    "arrange": (WORD, WORD),
+    "legal": (WORDS,),
+    "play": (WORD,),
+    "progress": (),
+    "key": (WORDS,),
+}
+
+
+def rules_of(simulator: Simulator, *needed: str) -> Rules:
+    """Compile the kernels that are needed. Where there is no `read`, it takes a state's bytes."""
+    kernels = simulator._asdict()
+    kernels["read"] = simulator.read or _read_state
+    kernels["arrange"] = simulator.arrange or _leave_as_sampled
+    return Rules(
+        *(
+            address_of(kernels[name], WORDS, WORDS, *_ARGUMENTS[name]) if name in needed else 0
+            for name in Rules._fields
+        )
+    )
 
 
 @functools.cache

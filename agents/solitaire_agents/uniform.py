@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from solitaire_agents.agent import legal_actions
 from solitaire_envs.arrays import Bools, Bytes
 
 
@@ -18,5 +19,5 @@ class RandomAgent:
         pass
 
     def act(self, observation: Bytes, mask: Bools) -> int:
-        legal = np.asarray(mask).nonzero()[0]
+        legal = legal_actions(mask)
         return int(legal[int(self._rng.random() * len(legal))])

@@ -1,62 +1,80 @@
-"""A user's own agent, named as "module:callable"."""
+"""A user's own agent: a function, a class, a factory, an instance or an SB3 model."""
 
 import inspect
-import sys
+import warnings
 from collections.abc import Callable
-from functools import reduce
-from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 from solitaire_agents.agent import Agent
-from solitaire_envs import SolitaireEnv
+from solitaire_agents.blame import blamed
+from solitaire_agents.sb3_agent import from_model, is_model
+from solitaire_envs import Game, SolitaireEnv
 from solitaire_envs.arrays import Bools, Bytes
 
+Maker = Callable[[int | None], Agent]
+"""Given a seed."""
 
-class _FunctionAgent:
-    def __init__(self, function: Callable[[Bytes, Bools], int | None]) -> None:
-        self._function = function
+
+class FunctionAgent:
+    def __init__(self, function: Callable[..., int | None], **options: Any) -> None:
+        self.function, self.options = function, options
 
     def reset(self) -> None:
         pass
 
     def act(self, observation: Bytes, mask: Bools) -> int | None:
-        return self._function(observation, mask)
+        return self.function(observation, mask, **self.options)
 
 
-def load_callable(name: str) -> Callable[..., Any]:
-    module, _, attribute = name.partition(":")
-    # A console script does not look in the working folder, where a user's module usually is.
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))
-    try:
-        found: Any = reduce(getattr, attribute.split("."), import_module(module))
-    except Exception as error:
-        raise ValueError(f"cannot load agent {name!r}: {type(error).__name__}: {error}") from error
-    if not callable(found):
-        raise ValueError(f"agent {name!r} is not callable")
-    return found  # type: ignore[no-any-return]
+def user_maker(name: str, source: Any, game: Game, spec: Any, options: dict[str, Any]) -> Maker:
+    """`spec` is the environment's, for a factory that wants to make more like it."""
+    if is_model(source) or (isinstance(source, Agent) and not inspect.isclass(source)):
+        if options:
+            raise ValueError(f"{name} is already made, so it cannot take {', '.join(options)}")
+        agent = _as_agent(name, source, game)
 
+        def reuse(seed: int | None) -> Agent:
+            if seed is not None and hasattr(agent, "reseed"):
+                agent.reseed(seed)
+            return agent
 
-def make_user_agent(name: str, env: SolitaireEnv, seed: int | None, **options: Any) -> Agent:
-    """Call a factory `(env, seed)`, which may omit either, or wrap `(observation, mask)`."""
-    maker = load_callable(name)
-    parameters = inspect.signature(maker).parameters
+        return reuse
+    if not callable(source):
+        raise ValueError(f"agent {name!r} is not callable, and lacks reset() and act()")
+    signature = inspect.signature(source)
     plain = [
         p
-        for p in parameters.values()
+        for p in signature.parameters.values()
         if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD, p.VAR_POSITIONAL)
         and p.name != "seed"
         and p.name not in options
     ]
     required = [p for p in plain if p.default is p.empty and p.kind != p.VAR_POSITIONAL]
-    if len(required) == 2 and not inspect.isclass(maker):
-        return _FunctionAgent(lambda observation, mask: maker(observation, mask, **options))
-    if "seed" in parameters or any(p.kind == p.VAR_KEYWORD for p in parameters.values()):
-        options["seed"] = seed
-    agent = maker(*[env][: len(plain)], **options)
-    if isinstance(agent, Agent):
-        return agent
-    if callable(agent):
-        return _FunctionAgent(agent)
-    raise ValueError(f"{name} gave {agent!r:.60}, which lacks reset() and act(observation, mask)")
+    takes_a_mask = len(required) == 2 or any("mask" in p.name for p in plain[1:2])
+    if takes_a_mask and not inspect.isclass(source):
+        with blamed(f"cannot call agent {name!r}"):
+            signature.bind(None, None, **options)
+        return lambda seed: FunctionAgent(source, **options)
+    seeded = any(p.name == "seed" or p.kind == p.VAR_KEYWORD for p in signature.parameters.values())
+    if seeded and "seed" in options:
+        warnings.warn(f"{name} gets its seed from its caller, not from an option", stacklevel=2)
+
+    def make(seed: int | None) -> Agent:
+        # It gets an environment of its own, so it cannot look into the game being played.
+        blank = SolitaireEnv(game)
+        blank.spec = spec
+        with blamed(f"cannot make agent {name!r}"):
+            made = source(*[blank][: len(plain)], **options | ({"seed": seed} if seeded else {}))
+        return _as_agent(name, made, game)
+
+    return make
+
+
+def _as_agent(name: str, made: Any, game: Game) -> Agent:
+    if is_model(made):
+        return from_model(made, game)
+    if isinstance(made, Agent):
+        return made
+    if callable(made):
+        return FunctionAgent(made)
+    raise ValueError(f"{name} gave {made!r:.60}, which lacks reset() and act(observation, mask)")

@@ -10,6 +10,12 @@ import numpy as np
 __all__ = ["flag", "is_integer", "unknown_name", "whole_number"]
 
 
+UNMASKED = (
+    "a game ran out of steps on illegal actions, which change nothing: is the agent given its masks? "
+    "SB3's own evaluate_policy and EvalCallback drop them, and sb3_contrib's do not"
+)
+
+
 def unknown_name(kind: str, name: object, known: Iterable[str]) -> str:
     """An error message for a name that is not among `known`, with the nearest match."""
     names = list(known)

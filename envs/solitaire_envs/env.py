@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import warnings
 from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from solitaire_envs.arrays import Bools, Bytes, Words
 from solitaire_envs.batch.starts import STARTS, named_start
 from solitaire_envs.batch.stepping import steppers
-from solitaire_envs.checks import check_action, flag, unknown_name
+from solitaire_envs.checks import UNMASKED, check_action, flag, unknown_name
 from solitaire_envs.deals.decks import Deal
 from solitaire_envs.deals.labels import NO_DEAL
 from solitaire_envs.deals.pool import DealList, Pool, for_json, reset_options, stream_of
@@ -24,6 +25,7 @@ from solitaire_envs.render.display import RENDER_FPS, RENDER_MODES, Display
 if TYPE_CHECKING:
     from solitaire_envs.render.scene import Scene
 
+_MANY_REFUSED = 20
 _PICKLE_FORMAT = 1
 _UNPICKLED = ("_step", "_display", "_info_mask", "_blank")
 
@@ -47,6 +49,7 @@ class SolitaireEnv(gym.Env[Bytes, Any]):
 
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
     _deal: Deal = NO_DEAL
+    _refused, _warned = 0, False  # illegal actions in a row, and whether that has been said
 
     def __init__(
         self,
@@ -100,7 +103,10 @@ class SolitaireEnv(gym.Env[Bytes, Any]):
             drawn = draw_deal(stream, draws, len(pool))
             deal = pool.deal(drawn)
             start = pool.states[drawn].copy() if len(pool.states) else self._opening(deal), deal
-        self._stream, self._draws = stream, draws
+        if self._refused > _MANY_REFUSED and not self._warned:
+            self._warned = True
+            warnings.warn(UNMASKED, stacklevel=2)
+        self._stream, self._draws, self._refused = stream, draws, 0
         if seed is not None:
             super().reset(seed=int(seed))
         observation = self._enter(start[0], pool.label(start[1]))
@@ -156,8 +162,10 @@ class SolitaireEnv(gym.Env[Bytes, Any]):
         reward, status, illegal = self._step(
             self._state, action, self._reward, observation, self._mask
         )
-        if not illegal:
-            self._last_action = action
+        if illegal:
+            self._refused += 1
+        else:
+            self._last_action, self._refused = action, 0
             self._playing = status == PLAYING
         if self.render_mode == "human":
             self.render()

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from solitaire_envs import DealError, card_name, deal_text, read_deals, write_deals
-from solitaire_envs.deal_files import FORMATS, MOST_BYTES, parse_deals
+from solitaire_envs.deals.files import FORMATS, MOST_BYTES, parse_deals
 
 ONE, TWO = deal_text(1), deal_text(2)
 SYMBOLS = str.maketrans("CDHS", "♣♦♥♠")

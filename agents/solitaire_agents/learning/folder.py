@@ -1,17 +1,18 @@
-"""A run folder's identity. Imports no torch, so a run can be resumed from its first moment."""
+"""A run folder's identity. It is written first, so a run can be resumed from its first moment."""
 
-import dataclasses
 import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from solitaire_agents.environments import package_version
-from solitaire_agents.learning.settings import Settings
-from solitaire_envs import Deal, read_deals, write_deals
+import msgspec
+
+from solitaire_agents.environments import make_env, package_version, unwrap
+from solitaire_agents.learning.settings import Settings, checked
+from solitaire_agents.stored import Format
+from solitaire_envs import Deal, Game, read_deals, write_deals
 from solitaire_envs.files import write_text
 
-FORMAT = "solitaire-rl/run"
-VERSION = 1
+FORMAT = Format("solitaire-rl/run", 2, "run configuration")
 CONFIG, DEALS, LATEST = "config.json", "deals.txt", "latest.npz"
 
 
@@ -26,35 +27,37 @@ class Plan(NamedTuple):
     settings: Settings
     command: str
 
+    @property
+    def game(self) -> Game:
+        return unwrap(make_env(self.env_id, self.options)).game
+
+
+class _Stored(msgspec.Struct):
+    run_id: str
+    env_id: str
+    options: dict[str, Any]
+    deals: str | None
+    settings: dict[str, Any]
+    command: str
+
 
 def write_plan(folder: Path, plan: Plan) -> None:
     if plan.deals is not None:
-        write_deals(folder / DEALS, plan.deals)
-    config = {"format": FORMAT, "version": VERSION, "package_version": package_version()}
-    config |= plan._asdict() | {
-        "deals": None if plan.deals is None else DEALS,
-        "settings": dataclasses.asdict(plan.settings),
-    }
-    write_text(folder / CONFIG, json.dumps(config, indent=2) + "\n")
+        write_deals(folder / DEALS, plan.deals, game=plan.game)
+    config = {"package_version": package_version(), **plan._asdict()}
+    config |= {"deals": None if plan.deals is None else DEALS, "settings": plan.settings.as_dict()}
+    write_text(folder / CONFIG, json.dumps(FORMAT.stamp(config), indent=2) + "\n")
 
 
 def read_plan(folder: Path) -> Plan:
     path = folder / CONFIG
     if not path.is_file():
         raise ValueError(f"{folder} holds no run to resume: it has no {CONFIG}")
+    _, stored = FORMAT.read(path.read_bytes(), path, _Stored)
     try:
-        config = json.loads(path.read_bytes())
-        if config["format"] != FORMAT:
-            raise ValueError("it is another program's")
-        if config["version"] != VERSION:
-            raise ValueError(f"it has format {config['version']}, and this release reads {VERSION}")
-        return Plan(
-            str(config["run_id"]),
-            str(config["env_id"]),
-            dict(config["options"]),
-            read_deals(folder / DEALS) if config["deals"] else None,
-            Settings(**config["settings"]),
-            str(config["command"]),
-        )
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        settings = checked(stored.settings)
+        plan = Plan(stored.run_id, stored.env_id, stored.options, None, settings, stored.command)
+        game = plan.game
+        return plan._replace(deals=read_deals(folder / DEALS, game) if stored.deals else None)
+    except ValueError as error:
         raise ValueError(f"{path} is not a usable run configuration: {error}") from None

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, Protocol
 
 from numpy.typing import NDArray
 
+from solitaire_agents.learning.lessons import Lessons
 from solitaire_envs import Game
 
 Arrays = dict[str, NDArray[Any]]
@@ -24,8 +25,12 @@ class Learner(Protocol):
     game: Game
     """The rules that it learns under."""
 
-    def update(self, share_done: float, number: int) -> Update:
-        """Play, and learn from it. `number` counts updates, and with the seed decides the deals."""
+    def update(self, done: int, total: int, most: int) -> Update:
+        """Play about `most` steps at most, and learn from them. With the seed, `done` decides
+        the deals."""
+
+    def study(self, lessons: Lessons, rate: float) -> float:
+        """Copy a teacher's moves, and give the mean cross-entropy."""
 
     def weights(self) -> Arrays:
         """The network."""
@@ -33,5 +38,7 @@ class Learner(Protocol):
     def state(self) -> Arrays:
         """The network, and all else that a resumed run needs."""
 
-    def restore(self, arrays: Arrays) -> None:
-        """Take up what `weights` or `state` gave."""
+    def restore(self, arrays: Arrays, done: int) -> None:
+        """Take up what `state` gave, or what fits of any `weights`. Else raise a ValueError."""
+
+    def close(self) -> None: ...

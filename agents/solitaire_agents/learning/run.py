@@ -1,32 +1,25 @@
-"""Starting and resuming a training run."""
+"""Starting and resuming a training run, or a group of them."""
 
-import dataclasses
+import functools
 import os
-import shlex
-import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import closing
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from solitaire_agents.catalog import make_agent
-from solitaire_agents.environments import full_id, make_env, short_id, unwrap
+from solitaire_agents import groups
+from solitaire_agents.environments import full_id
 from solitaire_agents.folders import is_vacant, occupy
+from solitaire_agents.learning import plans
 from solitaire_agents.learning.folder import CONFIG, Plan, read_plan, write_plan
-from solitaire_agents.learning.settings import check_names, read_settings_file, settings_for
-from solitaire_agents.network.encoder import encoder_for
-from solitaire_envs import Deal, check_deals
-from solitaire_envs.extras import require_extra
+from solitaire_agents.learning.results import Run
+from solitaire_agents.learning.settings import check_names, checked, read_settings_file
+from solitaire_agents.learning.trainer import Status, Trainer
+from solitaire_agents.parallel import check_workers, run_tasks
+from solitaire_envs import Deal
+from solitaire_envs.registry import default_id
 
-DEFAULT_ENV = "KlondikeForwardDrawOne-v0"
-
-
-class Status(NamedTuple):
-    phase: str
-    """"imitating" or "learning"."""
-    steps: int
-    total: int
-    win_rate: float | None
-    """Of the latest training games, where the policy explores."""
+_WORKER_WAIT = 60  # seconds for a worker of a killed group to let go of its run
 
 
 def train(
@@ -39,40 +32,49 @@ def train(
     resume: bool = False,
     device: str = "auto",
     on_progress: Callable[[Status], None] | None = None,
+    seeds: Iterable[int] | None = None,
+    jobs: int = 1,
+    scheduler: str | None = None,
     **settings: Any,
-) -> Path:
-    """Train into the folder `out`, which `make_agent` then accepts.
+) -> Run:
+    """Train into the folder `out`, which `make_agent` and `bench` then accept.
 
-    `settings` override the TOML file `config`, which overrides the id's preset. A resumed run keeps
-    its own: only `steps` may grow.
+    `settings` override the TOML file `config`, which overrides the game's preset. A resumed run
+    keeps its own: only `steps` may grow. `seeds` makes a group of runs, on `jobs` processes or a
+    Dask `scheduler`.
     """
-    require_extra("train")
-    folder = Path(out)
+    folder, show = Path(out), on_progress or (lambda status: None)
     settings = (read_settings_file(config) if config else {}) | settings
     check_names(settings)
+    check_workers(jobs, scheduler)
     env_id = None if env_id is None else full_id(env_id)
-    listed = None if deals is None else check_deals(deals)
-    if resume and not (folder.is_dir() and is_vacant(folder)):
-        plan = _continued(read_plan(folder), env_id, options, listed, settings)
+    resuming = resume and not (folder.is_dir() and is_vacant(folder))
+    wanted = None if seeds is None else groups.check_seeds(seeds)
+    if resuming and groups.is_group(folder):
+        wanted = list(dict.fromkeys([*groups.read_seeds(folder), *(wanted or ())]))
+    elif resuming and wanted and (folder / CONFIG).exists():
+        raise ValueError(f"{folder} holds one run, and not a group: choose another --out")
+    if wanted and "seed" in settings:
+        raise ValueError("give either seed or seeds, not both")
+    if not wanted and (jobs > 1 or scheduler):
+        raise ValueError("jobs and a scheduler share out --seeds; one run takes --set threads=N")
+    if resuming and not (wanted and not (folder / CONFIG).exists()):
+        plan = plans.continued(read_plan(folder), env_id, options, deals, settings)
     else:
-        plan = _new_plan(env_id or full_id(DEFAULT_ENV), options or {}, listed, settings)
-        _refuse_if_taken(folder)
-    _check_playable(plan)
-    if device not in ("auto", "cpu"):
-        from solitaire_agents.learning.trainer import check_device
-
-        check_device(device)
+        plan = plans.new_plan(env_id or default_id("train"), options or {}, deals, settings)
+        if not (resuming and groups.is_group(folder)):
+            _refuse_if_taken(folder)
+    plans.check_playable(plan, device)
     with occupy(folder):
         if not resume:
             _refuse_if_taken(folder)  # again, now that no other process can take it
-        if not (folder / CONFIG).exists():
+        if wanted:
+            groups.write_seeds(folder, wanted)
             write_plan(folder, plan)
-        from solitaire_agents.learning.trainer import Trainer
-
-        trainer = Trainer(folder, plan, device, on_progress or (lambda status: None))
-        write_plan(folder, plan)  # a raised `steps` is kept once the checkpoint has loaded
-        trainer.run()
-    return folder
+            _train_group(folder, plan, wanted, device, show, (jobs, scheduler))
+        else:
+            _train_one(folder, plan, device, show)
+    return Run(folder)
 
 
 def _refuse_if_taken(folder: Path) -> None:
@@ -80,54 +82,54 @@ def _refuse_if_taken(folder: Path) -> None:
         raise ValueError(f"{folder} is not empty: carry on with --resume, or choose another --out")
 
 
-def _new_plan(
-    env_id: str, options: dict[str, Any], deals: list[Deal] | None, given: dict[str, Any]
-) -> Plan:
-    settings = settings_for(env_id, given)
-    words = ["solitaire-rl", "train", "--env", short_id(env_id)]
-    for name, value in options.items():
-        words += ["--option", f"{name}={value}"]
-    for name, value in ({"steps": settings.steps, "seed": settings.seed} | given).items():
-        is_flag = name in ("steps", "seed", "algo", "policy", "imitate")
-        words += [f"--{name}", str(value)] if is_flag else ["--set", f"{name}={value}"]
-    words += ["--deals", "deals.txt"] * (deals is not None)
-    return Plan(uuid.uuid4().hex, env_id, options, deals, settings, shlex.join(words))
+def _train_one(folder: Path, plan: Plan, device: str, show: Callable[[Status], None]) -> None:
+    if not (folder / CONFIG).exists():
+        write_plan(folder, plan)
+    trainer = Trainer(folder, plan, device, show)
+    write_plan(folder, plan)  # a raised `steps` is kept once the checkpoint has loaded
+    trainer.run()
 
 
-def _continued(
+def _train_group(
+    folder: Path,
     plan: Plan,
-    env_id: str | None,
-    options: dict[str, Any] | None,
-    deals: list[Deal] | None,
-    given: dict[str, Any],
-) -> Plan:
-    stored = dataclasses.asdict(plan.settings)
-    settings = dataclasses.replace(plan.settings, **given)
-    changes = [
-        f"{name} is {stored[name]!r}, not {value!r}"
-        for name, value in given.items()
-        if value != stored[name] and not (name == "steps" and value > stored[name])
-    ]
-    if env_id not in (None, plan.env_id):
-        changes.append(f"its environment is {plan.env_id}, not {env_id}")
-    if options and options != plan.options:
-        changes.append(f"its options are {plan.options}, not {options}")
-    if deals not in (None, plan.deals):
-        changes.append("its deals are others")
-    if changes:
-        raise ValueError(f"a resumed run keeps its configuration, and {'; '.join(changes)}")
-    if settings.steps > plan.settings.steps:
-        command = f"{plan.command}; solitaire-rl train --resume --steps {settings.steps}"
-        return plan._replace(settings=settings, command=command)
-    return plan
+    seeds: list[int],
+    device: str,
+    show: Callable[[Status], None],
+    workers: tuple[int, str | None],
+) -> None:
+    each, finished = plan.settings.imitated + plan.settings.steps, 0
+
+    def report(status: Status) -> None:
+        show(status._replace(steps=finished * each + status.steps, total=len(seeds) * each))
+
+    here = report if workers == (1, None) else None
+    work = functools.partial(_train_member, folder.absolute(), plan, device, here, Path.cwd())
+    with closing(run_tasks(work, seeds, *workers)) as results:
+        for seed in results:
+            if not (groups.member(folder, seed) / CONFIG).exists():
+                raise ValueError(f"seed {seed} was trained where {folder} is another folder: the workers must share it")
+            finished += 1
+            report(Status("learning", 0, each, None))
 
 
-def _check_playable(plan: Plan) -> None:
-    """Refuse bad options, networks and teachers before anything is written."""
-    if "deals" in plan.options:
-        raise ValueError("give deals to train on with --deals, not as an option")
-    env = make_env(plan.env_id, plan.options)
-    if plan.settings.policy == "structured":
-        encoder_for(type(unwrap(env).game).__name__)
-    if plan.settings.imitate:
-        make_agent(plan.settings.imitate, env, 0)
+def _train_member(
+    group: Path,
+    plan: Plan,
+    device: str,
+    show: Callable[[Status], None] | None,
+    home: Path,
+    seed: int,
+) -> int:
+    settings = plan.settings.as_dict() | {"seed": seed}
+    if settings["init"] and (home / settings["init"]).exists():
+        settings["init"] = str(home / settings["init"])
+    command = plan.command.replace(f"--seed {plan.settings.seed}", f"--seed {seed}", 1)
+    own = plan._replace(run_id=f"{plan.run_id}-{seed}", settings=checked(settings), command=command)
+    folder = groups.member(group, seed)
+    with occupy(folder, _WORKER_WAIT):
+        if (folder / CONFIG).exists():  # the group may have moved since
+            init = read_plan(folder).settings.init
+            own = own._replace(settings=checked(settings | {"init": init}))
+        _train_one(folder, own, device, show or (lambda status: None))
+    return seed

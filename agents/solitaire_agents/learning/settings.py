@@ -1,64 +1,77 @@
-"""Hyperparameters: presets, a user's file and flags, merged and checked. Imports no torch."""
+"""Hyperparameters: presets, a user's file and flags, merged and checked."""
 
-import dataclasses
-import math
+import json
 import os
 import tomllib
+import warnings
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
-from solitaire_agents.environments import short_id
-from solitaire_envs.checks import unknown_name, whole_number
+import msgspec
+import numpy as np
+from msgspec import Meta
 
-_CHOICES = {"algo": ("ppo", "dqn"), "policy": ("structured", "mlp")}
-_RANGES: dict[str, tuple[int, int]] = {
-    "seed": (0, 2**32 - 1),
-    "width": (1, 1024),
-    "games": (1, 65_536),
-    "batch_size": (2, 2**20),
-    "threads": (1, 1024),
-    "validation_deals": (1, 100_000),
-    "replay_size": (1000, 500_000),
-}
-_FRACTIONS = ("gamma", "gae_lambda", "exploration")
-_POSITIVE = ("learning_rate", "imitation_rate", "clip_range", "max_grad_norm")
+from solitaire_agents.kit import kit_for
+from solitaire_envs import Game
+from solitaire_envs.checks import unknown_name
+
 _MOST_ROLLOUT = 2**19
+_MOST_FILE = 1 << 20
+Count = Annotated[int, Meta(ge=1, le=10**12)]
+Weight = Annotated[float, Meta(ge=0, le=1e12)]
+Positive = Annotated[float, Meta(gt=0, le=1e12)]
+Fraction = Annotated[float, Meta(ge=0, le=1)]
+
+_PPO_ONLY = {"clip_range"}
+_DQN_ONLY = {"replay_size", "target_interval", "exploration"}
+_REINFORCE_ONLY = {"tries", "shaping"}
+_UNUSED = {
+    "ppo": _DQN_ONLY | _REINFORCE_ONLY,
+    "dqn": _PPO_ONLY | _REINFORCE_ONLY | {"gae_lambda", "entropy", "value_weight"},
+    "reinforce": _PPO_ONLY | _DQN_ONLY | {"rollout_steps", "batch_size", "epochs", "max_grad_norm"},
+}
 
 
-@dataclasses.dataclass(frozen=True)
-class Settings:
-    """docs/training.md describes each."""
+class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """docs/training.md describes each. The defaults are for runs made before a setting existed."""
 
-    algo: str
-    policy: str
-    steps: int
-    seed: int
-    width: int
-    games: int
-    rollout_steps: int
-    batch_size: int
-    epochs: int
-    learning_rate: float
-    gamma: float
-    gae_lambda: float
-    entropy: float
-    clip_range: float
-    value_weight: float
-    max_grad_norm: float
+    algo: Literal["ppo", "dqn", "reinforce"]
+    policy: Literal["structured", "mlp"]
+    steps: Count
+    seed: Annotated[int, Meta(ge=0, le=2**32 - 1)]
+    width: Annotated[int, Meta(ge=1, le=1024)]
+    games: Annotated[int, Meta(ge=1, le=65_536)]
+    rollout_steps: Count
+    batch_size: Annotated[int, Meta(ge=2, le=2**20)]
+    epochs: Count
+    learning_rate: Positive
+    gamma: Fraction
+    gae_lambda: Fraction
+    entropy: Weight
+    clip_range: Positive
+    value_weight: Weight
+    max_grad_norm: Positive
     imitate: str
-    imitation_steps: int
-    imitation_rate: float
-    replay_size: int
-    target_interval: int
-    exploration: float
-    checkpoint_steps: int
-    validation_deals: int
-    threads: int
+    imitation_steps: Count
+    imitation_rate: Positive
+    replay_size: Annotated[int, Meta(ge=1000, le=500_000)]
+    target_interval: Count
+    exploration: Fraction
+    checkpoint_steps: Count
+    validation_deals: Annotated[int, Meta(ge=1, le=100_000)]
+    threads: Annotated[int, Meta(ge=1, le=1024)]
+    features: Count = 1
+    init: str = ""
+    tries: Annotated[int, Meta(ge=1, le=64)] = 6
+    shaping: Weight = 0.0
 
     def __post_init__(self) -> None:
-        for field in dataclasses.fields(self):
-            _check(field.name, field.type, getattr(self, field.name))
-        if self.rollout > _MOST_ROLLOUT:
+        if self.algo == "reinforce":
+            if self.policy != "structured":
+                raise ValueError("algo reinforce trains the structured network only")
+            if self.tries == 1 and not self.value_weight:
+                raise ValueError("with one try a deal, reinforce needs a critic: set value_weight=1")
+        elif self.rollout > _MOST_ROLLOUT:
             raise ValueError(
                 f"games * rollout_steps is {self.rollout:,}; {_MOST_ROLLOUT:,} is the most"
             )
@@ -67,59 +80,89 @@ class Settings:
             raise ValueError(
                 f"batch_size ({self.batch_size}) must divide games * rollout_steps ({self.rollout})"
             )
-        if self.imitate and self.algo != "ppo":
-            raise ValueError("imitate works with algo ppo only")
+        if self.imitate and self.algo == "dqn":
+            raise ValueError("imitate works with algo ppo or reinforce")
 
     @property
     def rollout(self) -> int:
-        """Steps between updates."""
-        return self.games * self.rollout_steps
+        """The steps of which a run takes a whole number."""
+        return 1 if self.algo == "reinforce" else self.games * self.rollout_steps
 
     @property
     def imitated(self) -> int:
         """Steps of imitation before reinforcement learning starts."""
         return self.imitation_steps if self.imitate else 0
 
+    def as_dict(self) -> dict[str, Any]:
+        return msgspec.structs.asdict(self)
 
-def _check(name: str, kind: object, value: Any) -> None:
-    if kind is int:
-        whole_number(name, value, *_RANGES.get(name, (1, 10**12)))
-    elif kind is str:
-        if not isinstance(value, str):
-            raise ValueError(f"{name} must be text, not {value!r}")
-        if value not in _CHOICES.get(name, (value,)):
-            raise ValueError(unknown_name(name, value, _CHOICES[name]))
-    elif type(value) not in (int, float) or not math.isfinite(value) or value < 0:
-        raise ValueError(f"{name} must be a number of at least 0, not {value!r}")
-    elif (name in _FRACTIONS and value > 1) or (name in _POSITIVE and value == 0):
-        raise ValueError(f"{name} must be {'at most 1' if value else 'above 0'}, not {value!r}")
+
+def checked(values: dict[str, Any]) -> Settings:
+    check_names(values)
+    values = {k: v.item() if isinstance(v, np.generic) else v for k, v in values.items()}
+    for field in msgspec.structs.fields(Settings):
+        try:
+            msgspec.convert(values.get(field.name, field.default), field.type)
+        except msgspec.ValidationError as error:
+            given, choices = values.get(field.name), getattr(field.type, "__args__", [0])
+            if isinstance(choices[0], str):
+                raise ValueError(unknown_name(field.name, given, choices)) from None
+            raise ValueError(f"{field.name} cannot be {given!r:.40}: {error}") from None
+    try:
+        return msgspec.convert(values, Settings)
+    except msgspec.ValidationError as error:
+        raise ValueError(str(error)) from None
 
 
 def check_names(values: dict[str, Any]) -> None:
-    known = [field.name for field in dataclasses.fields(Settings)]
     for name in values:
-        if name not in known:
-            raise ValueError(unknown_name("setting", name, known))
+        if name not in Settings.__struct_fields__:
+            raise ValueError(unknown_name("setting", name, Settings.__struct_fields__))
 
 
 def read_settings_file(path: str | os.PathLike[str]) -> dict[str, Any]:
     try:
-        data = Path(path).read_bytes()
-        utf16 = data.startswith((b"\xff\xfe", b"\xfe\xff"))
-        values = tomllib.loads(data.decode("utf-16" if utf16 else "utf-8-sig"))
+        with Path(path).open("rb") as file:
+            data = file.read(_MOST_FILE + 1)
+        if len(data) > _MOST_FILE:
+            raise ValueError("a file of settings is at most 1 MiB")
+        values = tomllib.loads(data.decode(json.detect_encoding(data), "replace"))
         check_names(values)
     except (ValueError, RecursionError) as error:
         raise ValueError(f"{path}: {error}") from None
     return values
 
 
-def settings_for(env_id: str, overrides: dict[str, Any]) -> Settings:
-    """The id's preset, with `overrides` on top."""
+def settings_for(game: Game, overrides: dict[str, Any]) -> Settings:
+    """The game's preset, with `overrides` on top."""
     check_names(overrides)
-    presets = tomllib.loads(Path(__file__).with_name("presets.toml").read_text())
-    values = presets["default"]
-    chosen = values | overrides
-    keys = {"id": short_id(env_id), "algo": chosen["algo"], "policy": chosen["policy"]}
-    for table, key in keys.items():
-        values |= presets[table].get(str(key), {})
-    return Settings(**values | overrides)
+    kit, general = kit_for(game), _read(Path(__file__).parent)
+    own = _read(kit.folder).get("preset", []) if kit.folder else []
+    values = general["default"]
+    values |= {"features": kit.features[-1].version} if kit.features else {"policy": "mlp"}
+    facts = game.options | {key: (values | overrides)[key] for key in ("algo", "policy")}
+
+    def matching(by_method: bool) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for preset in own:
+            when = preset.get("when", {})
+            fits = all(
+                facts.get(name) in (wanted if isinstance(wanted, list) else [wanted])
+                for name, wanted in when.items()
+            )
+            if fits and bool(when.keys() & {"algo", "policy"}) == by_method:
+                found |= {name: value for name, value in preset.items() if name != "when"}
+        return found
+
+    values |= matching(by_method=False)
+    for key in ("algo", "policy"):
+        values |= general[key].get(str(facts[key]), {})
+    settings = checked(values | matching(by_method=True) | overrides)
+    for name in sorted(_UNUSED[settings.algo] & overrides.keys()):
+        warnings.warn(f"algo {settings.algo} has no use for the setting {name}", stacklevel=3)
+    return settings
+
+
+def _read(folder: Path) -> dict[str, Any]:
+    path = folder / "presets.toml"
+    return tomllib.loads(path.read_text("utf-8")) if path.exists() else {}

@@ -1,76 +1,100 @@
 """Finding weights, and checking that they fit a game."""
 
 import functools
-from dataclasses import replace
+from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
-from solitaire_agents.agent import Agent
+from solitaire_agents import groups
+from solitaire_agents.kit import kit_for
 from solitaire_agents.network.archive import Archive, read_archive
-from solitaire_agents.network.player import NetworkAgent
 from solitaire_envs import Game
 
-SHIPPED = Path(__file__).parent.parent / "weights"
 BEST = "best.npz"
 
 
 def weights_file(path: Path) -> Path:
     """The file that a run folder, or a file's own path, stands for."""
+    if groups.is_group(path):
+        first = groups.member(path, groups.read_seeds(path)[0])
+        raise ValueError(f"{path} is a group of runs, which only bench takes whole: name one, as {first}")
     if path.is_dir() and not (path / BEST).exists():
         raise ValueError(f"{path} is not a run folder with a checkpoint: it has no {BEST}")
     return path / BEST if path.is_dir() else path
 
 
-def from_path(path: Path, game: Game) -> Agent:
+def fitting_archive(path: Path, game: Game, ignored: Collection[str] = ()) -> Archive:
+    """A user's weights, if they were trained under the game's options but for those `ignored`."""
     archive = read_archive(weights_file(path))
-    if archive.description["policy"] not in ("structured", "mlp"):
-        raise ValueError(f"{path} holds a move scorer: use it as search:scorer={path}")
-    faults = _misfits(archive, game)
-    if faults:
+    if faults := _misfits(archive, game, ignored):
         trained = archive.description["env_id"]
         raise ValueError(f"{path} was trained on {trained} and does not fit: {'; '.join(faults)}")
-    return _player(archive, game)
+    return archive
 
 
-def shipped(game: Game, seed: int | None) -> Agent:
-    archives = [a for a in _shipped_archives() if a.description["game"] == type(game).__name__]
+def shipped_files(name: str, game: Game) -> list[Path]:
+    """Where a kit ships no stronger network, its `ppo` is its `policy`."""
+    folder = kit_for(game).folder
+    files = sorted((folder / "weights").glob("*.npz")) if folder else []
+    found = [file for file in files if file.stem.partition("-")[0] == name]
+    return found or (shipped_files("ppo", game) if name == "policy" else [])
+
+
+def shipped_archive(name: str, game: Game) -> Archive:
+    """The weights under that name in the game's kit whose options are nearest to the game's."""
+    archives = [_read_shipped(file, file.stat().st_mtime_ns) for file in shipped_files(name, game)]
     if not archives:
-        raise ValueError(f"no ppo weights are shipped for {type(game).__name__}")
-    nearest = min(archives, key=lambda archive: len(_misfits(archive, game)))
-    faults = _misfits(nearest, game)
-    if faults:
+        raise ValueError(f"no {name} weights are shipped for {type(game).__name__}")
+    loose = () if name == "ppo" else kit_for(game).interchangeable
+
+    def misfits(archive: Archive) -> list[str]:
+        # A subclass may add options, of which shipped weights know nothing.
+        return _misfits(archive, game, {*loose, *game.options.keys() - _options(archive)})
+
+    def distance(archive: Archive) -> list[float]:
+        gaps = [_gap(_options(archive).get(option), game.options.get(option)) for option in loose]
+        return [len(misfits(archive)), *gaps]
+
+    nearest = min(archives, key=distance)
+    if faults := misfits(nearest):
         raise ValueError(
-            f"no shipped ppo weights fit these options ({'; '.join(faults)}): "
+            f"no shipped {name} weights fit these options ({'; '.join(faults)}): "
             "train your own with `solitaire-rl train --option ...`"
         )
-    return _player(nearest, game)
+    return nearest
 
 
-@functools.cache
-def _shipped_archives() -> list[Archive]:
-    return [read_archive(path) for path in sorted(SHIPPED.glob("ppo-*.npz"))]
+def rules_for(archive: Archive, game: Game) -> Game:
+    """Whichever of the game and its forward moves the weights were trained in."""
+    forward, trained = game.forward_rules, _options(archive)
+    same = (trained.get(k) == v for k, v in game.options.items() if forward.options[k] != v)
+    return game if all(same) else forward
 
 
-def _misfits(archive: Archive, game: Game) -> list[str]:
-    description = archive.description
-    if description["game"] != type(game).__name__:
+@functools.lru_cache(32)
+def _read_shipped(path: Path, modified: int) -> Archive:
+    return read_archive(path)
+
+
+def _options(archive: Archive) -> dict[str, Any]:
+    return dict(archive.description["options"])
+
+
+def _gap(trained: Any, wanted: Any) -> float:
+    """Any number is nearer to another than to anything else, such as no limit."""
+    if isinstance(trained, int | float) and isinstance(wanted, int | float):
+        return 1 - 1 / (1 + abs(trained - wanted))
+    return float(trained != wanted)
+
+
+def _misfits(archive: Archive, game: Game, ignored: Collection[str]) -> list[str]:
+    description, trained = archive.description, _options(archive)
+    if description["game"] not in [owner.__name__ for owner in type(game).__mro__]:
         return [f"the weights are for {description['game']}, not {type(game).__name__}"]
-    trained, wanted = description["options"], game.options
-    if trained.get("moves") == "forward":  # the adapter plays table moves for it
-        wanted["moves"] = "forward"
     if description["policy"] == "structured" and trained.get("thoughtful") is False:
-        wanted["thoughtful"] = False  # it never reads a face-down card
+        ignored = {*ignored, "thoughtful"}  # it never reads a face-down card
     return [
         f"the weights are for {name}={trained.get(name)!r}, not {value!r}"
-        for name, value in wanted.items()
-        if trained.get(name) != value
+        for name, value in rules_for(archive, game).options.items()
+        if trained.get(name) != value and name not in ignored
     ]
-
-
-def _player(archive: Archive, game: Game) -> Agent:
-    if archive.description["options"].get("moves") != "forward":
-        return NetworkAgent(archive, game)
-    from solitaire_agents.games.klondike.catalog import in_forward_moves
-    from solitaire_envs.klondike import Klondike
-
-    assert isinstance(game, Klondike)
-    return in_forward_moves(NetworkAgent(archive, replace(game, moves="forward")), game)

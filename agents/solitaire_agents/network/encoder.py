@@ -1,54 +1,169 @@
-"""What a game supplies to the structured network."""
+"""From batches of observations to the move network's inputs."""
 
-from collections.abc import Callable
-from importlib import import_module
-from typing import NamedTuple
+import functools
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from solitaire_envs.arrays import Bytes, Floats, Words
+from solitaire_agents.calling import FLOATS_2D, WORDS, Address, address_of, call
+from solitaire_agents.kit import kit_for
+from solitaire_agents.network.features import Features
+from solitaire_agents.network.scoring import Describer, describer_of, move_rows, position_rows
+from solitaire_agents.simulator import Rules, copy_words, rules_of
+from solitaire_envs import Game
+from solitaire_envs.arrays import Bools, Bytes, Floats, Words
+from solitaire_envs.compiled import inlined, kernel
 
-_MODULES = {
-    "Klondike": "solitaire_agents.games.klondike.encoder",
-    "Crossword": "solitaire_agents.games.crossword.encoder",
-}
+PENALTY = 1e4
+"""A dropped move's logit is minus this."""
+
+# Rows of the working space.
+_NODE, _WORLD, _MOVES, _MARKS = range(4)
 
 
-class Encoder(NamedTuple):
-    """Turns observations into categorical features of moves, and dense features of items.
+class Encoded(NamedTuple):
+    positions: Words
+    """Embedding rows, for each observation."""
+    moves: Words
+    """Embedding rows, for each action."""
+    dropped: Bools
+    """The actions that are illegal or off the shortlist. Their rows mean nothing."""
+    items: Floats
+    """For each observation; of no size unless they were asked for and the game has them."""
 
-    Items are what the value is summed over: Klondike's cards, and Crossword's lines.
-    """
 
-    rows: int
-    """The size of the embedding table. The position's own rows come first."""
-    position_rows: int
-    move_features: int
-    position_features: int
-    items: tuple[int, int]
-    space: tuple[int, int]
-    move_kernel: Callable[[Bytes, Words, Words, Words, Words], None]
-    item_kernel: Callable[[Bytes, Words, Words, Floats], None]
-    rare_rows: range = range(0)
-    """A new network seldom tries the moves that have one of these features."""
+@inlined
+def _keep(rules: Rules, describer: Describer, node: Words, moves: Words, space: Words) -> None:
+    """Mark those of `moves` that are legal and on the shortlist."""
+    world, listed, marks = space[_WORLD], space[_MOVES], space[_MARKS]
+    for index in range(len(moves)):
+        marks[moves[index]] = not rules.legal
+    if rules.legal:
+        for index in range(call(rules.legal, node, world, listed)):
+            marks[listed[index]] = 1
+    total = 0
+    for index in range(len(moves)):
+        listed[total] = moves[index]
+        total += marks[moves[index]]
+    if total > 1 and describer.shortlist:
+        for index in range(len(moves)):
+            marks[moves[index]] = 0
+        for index in range(call(describer.shortlist, node, world, listed, total)):
+            marks[listed[index]] = 1
 
-    def encode_moves(self, observations: Bytes, owners: Words, actions: Words) -> Words:
-        """A row of embedding numbers for each action, made in `observations[owners]`."""
-        out = np.empty((len(actions), self.move_features), np.int64)
-        self.move_kernel(observations, owners, actions, np.zeros(self.space, np.int64), out)
+
+@kernel
+def _encode(
+    rules: Rules,
+    describer: Describer,
+    describe_items: Address,
+    blank: Words,
+    observations: Bytes,
+    owners: Words,
+    moves: Words,
+    space: Words,
+    out: Encoded,
+) -> int:
+    """Gives the first observation that cannot be read, or -1."""
+    node, world, stop = space[_NODE][: len(blank)], space[_WORLD], 0
+    for game in range(len(observations)):
+        start = stop
+        while stop < min(len(moves), start + len(world)) and owners[stop] == game:
+            stop += 1
+        copy_words(blank, node, len(blank))
+        if not call(rules.read, node, world, observations[game]):
+            return game
+        _keep(rules, describer, node, moves[start:stop], space)
+        position_rows(describer, node, world, out.positions[game])
+        for index in range(start, stop):
+            out.dropped[index] = not space[_MARKS, moves[index]]
+            if not out.dropped[index]:
+                move_rows(describer, node, world, moves[index], out.moves[index])
+        if describe_items:
+            call(describe_items, node, world, out.items[game])
+    if stop < len(moves):
+        raise ValueError("the actions must be distinct, and in the order of their observations")
+    return -1
+
+
+class Encoder:
+    def __init__(self, game: Game, features: Features) -> None:
+        self.game, self.features = game, features
+        simulator = features.simulator(game)
+        self._simulator = simulator._replace(read=features.skim or simulator.read)
+        self._rules = rules_of(self._simulator, "read", *[] if features.skim else ["legal"])
+        self._describer = describer_of(features)
+        sizes = len(simulator.blank), simulator.world_size + features.space, len(simulator.moves)
+        self._space = _MARKS + 1, max(sizes)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Addresses mean nothing in another process.
+        return encoder_for, (self.game, self.features.version)
+
+    @functools.cached_property
+    def _describe_items(self) -> Address:
+        kind = self.features.items
+        return address_of(kind.describe, WORDS, WORDS, FLOATS_2D) if kind else 0
+
+    def encode(
+        self, observations: Bytes, owners: Words, actions: Words, items: bool = False
+    ) -> Encoded:
+        """Read a batch, and actions made in `observations[owners]`, as `masks.nonzero()` has them."""
+        features, batch = self.features, len(observations)
+        item_shape = features.items.shape if items and features.items else (0, 0)
+        out = Encoded(
+            np.empty((batch, len(features.position_sizes)), np.int64),
+            np.zeros((len(actions), len(features.move_sizes)), np.int64),
+            np.empty(len(actions), np.bool_),
+            np.zeros((batch, *item_shape), np.float32),
+        )
+        unreadable = _encode(
+            self._rules,
+            self._describer,
+            self._describe_items if items else 0,
+            self._simulator.blank,
+            self._readable(observations),
+            np.ascontiguousarray(owners, np.int64).reshape(len(actions)),
+            self._simulator.moves[actions],
+            np.zeros(self._space, np.int64),
+            out,
+        )
+        if unreadable >= 0:
+            raise ValueError(
+                f"no position of {self.game} has this observation: it was altered, or made under "
+                "other options"
+            )
         return out
 
-    def encode_items(self, observations: Bytes) -> tuple[Words, Floats]:
-        """Each position's embedding numbers, and its items' features."""
-        positions = np.empty((len(observations), self.position_features), np.int64)
-        items = np.zeros((len(observations), *self.items), np.float32)
-        self.item_kernel(observations, np.zeros(self.space, np.int64), positions, items)
-        return positions, items
+    def _readable(self, observations: Bytes) -> Bytes:
+        size = self.game.layout.size
+        if observations.ndim != 2 or observations.shape[1] != size:
+            raise ValueError(f"an observation has {size} values, not {observations.shape[1:]}")
+        if self._simulator.read is None:
+            states = [self.game.sample_state(observation, 0) for observation in observations]
+            return np.array(states, np.int64).reshape(len(states), -1).view(np.uint8)
+        return np.require(observations, np.uint8, "CW")
 
 
-def encoder_for(game: str) -> Encoder:
-    """The encoder of the game whose class has this name."""
-    if game not in _MODULES:
-        raise ValueError(f"{game} has no structured network: train it with --policy mlp")
-    encoder: Encoder = import_module(_MODULES[game]).ENCODER
-    return encoder
+def features_for(game: Game, version: int | None = None) -> Features:
+    """A version of the game's move features: the latest, by default."""
+    versions, name = kit_for(game).features, type(game).__name__
+    if not versions:
+        raise ValueError(
+            f"{name} has no move features, which the structured network and --algo reinforce need: "
+            "train it with --policy mlp, or give it a kit"
+        )
+    for features in reversed(versions):
+        if version in (None, features.version):
+            return features
+    raise ValueError(
+        f"the weights need version {version} of {name}'s features, and this release has up to "
+        f"{versions[-1].version}: upgrade solitaire-rl"
+    )
+
+
+def encoder_for(game: Game, version: int | None = None) -> Encoder:
+    return _encoder(game, features_for(game, version))
+
+
+_encoder = functools.lru_cache(64)(Encoder)

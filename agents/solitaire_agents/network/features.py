@@ -9,7 +9,7 @@ import numpy as np
 
 from solitaire_agents.simulator import Simulator, simulator_of
 from solitaire_envs import Game
-from solitaire_envs.arrays import Floats, Words
+from solitaire_envs.arrays import Bytes, Floats, Words
 
 
 class Items(NamedTuple):
@@ -48,6 +48,9 @@ class Features:
     """Whether one more kind, numbered `kinds`, has a single row of weights for all its features."""
     rare_rows: range = range(0)
     """Under PPO and DQN, a new network seldom tries the moves that have one of these rows."""
+    skim: Callable[[Words, Words, Bytes], bool] | None = None
+    """(state, space, observation): a quicker `unpack`, of just what the features read. The kernels
+    must then be safe on whatever it makes of any bytes, and on any action."""
     simulator: Callable[[Game], Simulator] = simulator_of
     """With a reduced form of the game, the kernels get its node, world and move."""
 

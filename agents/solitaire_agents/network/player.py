@@ -1,40 +1,79 @@
-"""A trained network playing greedily, in NumPy. The tests hold it equal to the torch modules."""
+"""A trained network playing greedily, without torch. The tests hold it equal to the torch modules."""
+
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
+from solitaire_agents.agent import checked_inputs
 from solitaire_agents.network.archive import Archive
-from solitaire_agents.network.encoder import encoder_for
+from solitaire_agents.network.encoder import PENALTY, Encoded, encoder_for
+from solitaire_agents.network.features import Features
+from solitaire_agents.network.scoring import Network, forward, new_network, share
+from solitaire_agents.network.table import actor_rows, aligned, blocks_for
 from solitaire_envs import Game
-from solitaire_envs.arrays import Bools, Bytes, Floats, Words
+from solitaire_envs.arrays import Bools, Bytes, Doubles, Floats, Words
+from solitaire_envs.compiled import kernel
 
-PREFIX = "actor."
+
+@kernel
+def _score(network: Network, encoded: Encoded, owners: Words, out: Floats) -> None:
+    positions, moves = encoded.positions, encoded.moves
+    for index in range(len(owners)):
+        if index == 0 or owners[index] != owners[index - 1]:
+            share(network, positions[owners[index]], positions.shape[1])
+        out[index] = -PENALTY
+        if not encoded.dropped[index]:
+            out[index] = forward(network, moves[index], moves.shape[1])
+
+
+def network_of(archive: Archive, features: Features) -> Network:
+    """A weights file's move network, as kernels take it."""
+    width = _width(archive)
+    shapes = {"embedding": (features.rows, width), "bias": (width,), "out.weight": (1, 2 * width)}
+    _check_actor(archive, shapes)
+    return new_network(aligned(actor_rows(archive.arrays)), features.rows, blocks_for(width))
+
+
+def _width(archive: Archive) -> int:
+    return len(np.atleast_1d(archive.arrays.get("actor.hidden.bias", ()))) or 1
+
+
+def _check_actor(archive: Archive, shapes: dict[str, Any]) -> None:
+    width = _width(archive)
+    shapes = shapes | {"hidden.weight": (width, width), "hidden.bias": (width,)}
+    found = {name: a.shape for name, a in archive.arrays.items() if name.startswith("actor.")}
+    if found != {f"actor.{name}": shape for name, shape in shapes.items()}:
+        raise ValueError(
+            f"the weights' arrays are not those of a network for {archive.description['game']}"
+        )
 
 
 class NetworkAgent:
     """Takes the legal action with the highest logit, or the highest Q-value."""
 
+    value: Callable[[Bytes], float]
+    """The critic's estimate of the reward to come. Only a network with a critic has it."""
+
     def __init__(self, archive: Archive, game: Game) -> None:
-        self._game = game
-        self._weights = {
-            name.removeprefix(PREFIX): array.astype(np.float32, copy=False)
-            for name, array in archive.arrays.items()
-            if name.startswith(PREFIX)
-        }
-        structured = archive.description["policy"] == "structured"
-        self._encoder = encoder_for(type(game).__name__) if structured else None
-        width = len(np.atleast_1d(self._weights.get("hidden.bias", ())))
-        shapes = {"hidden.weight": (width, width), "hidden.bias": (width,)}
-        if self._encoder:
-            shapes |= {"embedding": (self._encoder.rows, width), "bias": (width,)}
-            shapes |= {"out.weight": (1, 2 * width)}
+        self._archive, self._game, self.fingerprint = archive, game, archive.digest()
+        self._weights = archive.weights()
+        self._encoder = None
+        if archive.description["policy"] == "structured":
+            self._encoder = encoder_for(game, archive.description.get("features", 1))
+            self._network = network_of(archive, self._encoder.features)
         else:
-            actions = len(game.action_names)
-            shapes |= {"first.weight": (width, game.layout.size), "first.bias": (width,)}
-            shapes |= {"out.weight": (actions, width), "out.bias": (actions,)}
-        if {name: array.shape for name, array in self._weights.items()} != shapes:
-            raise ValueError(f"the weights' arrays are not those of a network for {game}")
+            width, size, actions = _width(archive), game.layout.size, len(game.action_names)
+            shapes = {"first.weight": (width, size), "first.bias": (width,)}
+            _check_actor(archive, shapes | {"out.weight": (actions, width), "out.bias": (actions,)})
+        self._is_q = archive.description.get("algo") == "dqn"
+        if "critic.out.bias" in self._weights and not self._is_q:
+            self.value = self._value
         # Loads the kernels, so that the first game's time is like any other's.
-        self.logits(game.observe(game.deal_state(0))[0], np.zeros(1, np.int64))
+        self.probabilities(*game.observe(game.deal_state(0)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return NetworkAgent, (self._archive, self._game)
 
     def reseed(self, seed: int | None) -> None:
         pass
@@ -43,24 +82,61 @@ class NetworkAgent:
         pass
 
     def act(self, observation: Bytes, mask: Bools) -> int:
-        if np.shape(mask) != (len(self._game.action_names),):
-            raise ValueError(f"a mask has {len(self._game.action_names)} values: {np.shape(mask)}")
-        actions = np.asarray(mask).nonzero()[0]
+        observation, actions = checked_inputs(self._game, observation, mask)
         if len(actions) == 1:
             return int(actions[0])
-        return int(actions[self.logits(self._game.layout.check(observation), actions).argmax()])
+        return int(actions[self.logits(observation, actions).argmax()])
+
+    def act_batch(self, observations: Bytes, masks: Bools) -> Words:
+        """`act` for each row."""
+        observations, masks = np.asarray(observations), np.asarray(masks, np.bool_)
+        layout, shape = self._game.layout, (len(observations), len(self._game.action_names))
+        if masks.shape != shape:
+            raise ValueError(f"the masks should have shape {shape}, not {masks.shape}")
+        if observations.dtype != np.uint8 or observations.shape[1:] != (layout.size,):
+            observations = np.array([layout.check(row) for row in observations], np.uint8)
+        owners, actions = np.divmod(np.flatnonzero(masks), shape[1])
+        logits = np.full(shape, -np.inf, np.float32)
+        logits[owners, actions] = self._logits(observations, owners, actions)
+        return logits.argmax(axis=1)  # type: ignore[no-any-return]
+
+    def probabilities(self, observation: Bytes, mask: Bools) -> Doubles:
+        """One for each action. Q-values are not a distribution, so there the best gets all."""
+        observation, actions = checked_inputs(self._game, observation, mask)
+        logits = self.logits(observation, actions).astype(np.float64)
+        chances = np.zeros(len(self._game.action_names))
+        if self._is_q:
+            chances[actions[logits.argmax()]] = 1.0
+        else:
+            chances[actions] = np.exp(logits - logits.max())
+        return chances / chances.sum()  # type: ignore[no-any-return]
 
     def logits(self, observation: Bytes, actions: Words) -> Floats:
+        return self._logits(observation[None], np.zeros_like(actions), actions)
+
+    def _logits(self, observations: Bytes, owners: Words, actions: Words) -> Floats:
         if self._encoder is None:
-            first = np.tanh(self._layer("first", observation.astype(np.float32)))
-            return self._layer("out", np.tanh(self._layer("hidden", first)))[actions]
-        rows = self._encoder.encode_moves(observation[None], np.zeros_like(actions), actions)
-        first = np.maximum(
-            self._weights["embedding"].take(rows.T, 0).sum(0) + self._weights["bias"], 0
-        )
-        both = np.concatenate([first, np.maximum(self._layer("hidden", first), 0)], axis=1)
-        logits: Floats = both @ self._weights["out.weight"][0]
-        return logits
+            return self._tower("actor", observations)[owners, actions]
+        out = np.empty(len(actions), np.float32)
+        # Activations of its own, so that threads may share the agent.
+        network = self._network._replace(floats=np.zeros_like(self._network.floats))
+        _score(network, self._encoder.encode(observations, owners, actions), owners, out)
+        return out
+
+    def _value(self, observation: Bytes) -> float:
+        batch, nothing = self._game.layout.check(observation)[None], np.zeros(0, np.int64)
+        if self._encoder is None:
+            return float(self._tower("critic", batch)[0, 0])
+        weights, encoded = self._weights, self._encoder.encode(batch, nothing, nothing, items=True)
+        hidden = weights["critic.embedding"][encoded.positions[0]].sum(0)
+        if "critic.item.weight" in weights:
+            pooled = np.maximum(encoded.items[0] @ weights["critic.item.weight"].T, 0).sum(0) / 8
+            hidden += weights["critic.hidden.weight"] @ pooled
+        return float(self._layer("critic.out", np.maximum(hidden + weights["critic.hidden.bias"], 0))[0])
+
+    def _tower(self, part: str, observations: Bytes) -> Floats:
+        first = np.tanh(self._layer(f"{part}.first", observations.astype(np.float32)))
+        return self._layer(f"{part}.out", np.tanh(self._layer(f"{part}.hidden", first)))
 
     def _layer(self, name: str, inputs: Floats) -> Floats:
         return inputs @ self._weights[f"{name}.weight"].T + self._weights[f"{name}.bias"]

@@ -2,6 +2,7 @@
 
 import copy
 import threading
+import warnings
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -17,7 +18,7 @@ from solitaire_envs.batch.scratch import MOST_CARDS
 from solitaire_envs.batch.starts import named_starts, one_each
 from solitaire_envs.batch.stepping import DRAWN, DRAWS, ENDED, IDLE, ILLEGAL, RESET, STEPS, STREAM
 from solitaire_envs.batch.threads import Slices
-from solitaire_envs.checks import flag, is_integer, unknown_name, whole_number
+from solitaire_envs.checks import UNMASKED, flag, is_integer, unknown_name, whole_number
 from solitaire_envs.deals.decks import Deal, in_order
 from solitaire_envs.deals.labels import deal_array
 from solitaire_envs.deals.pool import DealList, Pool, stream_of
@@ -51,6 +52,8 @@ class BatchStep(NamedTuple):
 
 class Batch:
     """`size` games under the same rules. A call that raises leaves every game as it was."""
+
+    _warned = False
 
     def __init__(
         self,
@@ -183,6 +186,10 @@ class Batch:
                 *(observations, masks, rewards, flags, *finals),
             )
             self._last_step = actions, flags
+        if resets >= stepping.STUCK and not self._warned:
+            self._warned = True
+            warnings.warn(UNMASKED, stacklevel=3)
+        resets %= stepping.STUCK
         terminated, truncated, illegal, success, reset = flags
         outcome = terminated, truncated, illegal, success, reset if resets else None
         return BatchStep(observations, masks, rewards, *outcome, *finals)
@@ -217,6 +224,15 @@ class Batch:
         """An exact copy, with step counts and deals to come, which `restore` can go back to."""
         with self._lock:
             return copy.deepcopy(self)
+
+    def select(self, chosen: Bools) -> "Batch":
+        """A smaller batch of copies of the `chosen` games, such as those that are still live."""
+        kept, smaller = np.array(self._check_chosen(chosen)), object.__new__(Batch)
+        with self._lock:
+            saved = self.__getstate__() | {"size": int(kept.sum()), "_last_step": None}
+            saved |= {name: saved[name][kept] for name in ("_states", "_masks", "_counters")}
+        smaller.__setstate__(saved | {"_slices": Slices(saved["size"], self._slices.threads)})
+        return smaller
 
     def restore(self, snapshot: "Batch") -> None:
         """Go back to a snapshot of this batch. Much quicker than `set_state`."""

@@ -19,6 +19,8 @@ COUNTERS = 5
 TERMINATED, TRUNCATED, ILLEGAL, SUCCESS, RESET = range(5)
 FLAGS = 5
 NEXT_STEP, SAME_STEP, DISABLED = range(3)
+STUCK = 1 << 32  # added to the count of resets for a game whose last step was an illegal one
+_FEW_STEPS = 20
 IDLE = -1  # the action of a game that sits a step out
 
 Source = tuple[Bytes, Bytes, Words]
@@ -116,6 +118,7 @@ def _step_many(
                 flags[TRUNCATED, game] = counters[game, STEPS] == limit
                 flags[SUCCESS, game] = status == WON
                 counters[game, ENDED] = 1
+                resets += STUCK * int(illegal and limit > _FEW_STEPS)
                 if mode == SAME_STEP:
                     _copy(observation, final_observations[game])
                     _copy(mask, final_masks[game])
@@ -140,4 +143,4 @@ def steppers(kernels: Kernels) -> Steppers:
     # Holding the GIL makes a single step atomic, should two threads share an environment.
     one = specialise(_step, nogil=False, **kernels._asdict())
     again = specialise(_redeal, **kernels._asdict())
-    return Steppers(one, again, specialise(_step_many, step=one, redeal=again))
+    return Steppers(one, again, specialise(_step_many, step=one, redeal=again, observe=kernels.observe))

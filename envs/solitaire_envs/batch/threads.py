@@ -20,9 +20,13 @@ class Slices:
         self._pool: ThreadPoolExecutor | None = None
         self._owner = 0
 
+    @property
+    def threads(self) -> int:
+        return len(self._shares)
+
     def run(self, kernel: Callable[..., int], *arguments: Any) -> int:
         """The sum of `kernel(first, stop, *arguments)` over the slices."""
-        threads = len(self._shares)
+        threads = self.threads
         if threads == 1:
             return kernel(0, self._games, *arguments)
         if self._pool is None or self._owner != os.getpid():  # threads do not survive a fork

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from solitaire_envs.arrays import Words
 from solitaire_envs.checks import whole_number
 from solitaire_envs.forward.game import DEFAULT_PATIENCE, ReversibleGame
@@ -26,7 +28,7 @@ class FreeCell(ReversibleGame):
     layout = observation.LAYOUT
     kernels = Kernels(rules.start, rules.play, observation.observe, rules.score)
     planning = Planning(
-        rules.legal, rules.key, 3, observation.unpack, observation.resample, observation.unseen
+        rules.legal, rules.key, 3, observation.unpack, observation.resample, observation.unseen, runs.expand
     )
     action_names = ACTION_NAMES
     step_limit = 2500
@@ -66,4 +68,4 @@ class FreeCell(ReversibleGame):
         return why_illegal(state, action)
 
     def table_moves(self, state: Words, action: int) -> list[int]:
-        return runs.table_moves(state, action)
+        return runs.expand_line(state, np.array([action], np.int64))

@@ -1,43 +1,73 @@
 """The moves of one card by which a run moves on a table."""
 
+import numpy as np
+
 from solitaire_envs.arrays import Words
+from solitaire_envs.bits import count, highest, lowest
+from solitaire_envs.compiled import inlined, kernel
 from solitaire_envs.freecell.actions import (
     FIRST_ACTIONS,
     STOP,
     TO_CELL,
     TO_EMPTY,
     TO_FIRST_PARENT,
-    TO_SECOND_PARENT,
     split,
 )
-from solitaire_envs.freecell.rules import column_of, run_of
+from solitaire_envs.freecell.rules import column_of, play, run_of
 from solitaire_envs.freecell.state import CELL_COUNT, CELLS
 
-
-def table_moves(state: Words, action: int) -> list[int]:
-    card, target = split(action)
-    cells = int(state[CELLS])
-    if action == STOP or cells >> card & 1:
-        return [action]
-    run = run_of(state, card, column_of(state, card))
-    cards = [rider for rider in range(card, -1, -1) if run >> rider & 1]
-    return carry(cards, target, int(state[CELL_COUNT]) - cells.bit_count())
+MOST_MOVES = 256
 
 
-def carry(run: list[int], target: int, free_cells: int) -> list[int]:
-    """Move a run, highest card first, using the free cells and as few empty columns as it can."""
-    head, riders = run[0], run[1:]
-    if len(riders) <= free_cells:
-        away = [FIRST_ACTIONS[TO_CELL] + rider for rider in reversed(riders)]
-        back = [FIRST_ACTIONS[_onto(u)] + rider for u, rider in zip(run, riders, strict=False)]
-        return [*away, FIRST_ACTIONS[target] + head, *back]
-    half = free_cells + 1
-    while 2 * half < len(run):
-        half *= 2
-    lower, upper = run[:half], run[half:]
-    steps = ((upper, TO_EMPTY), (lower, target), (upper, _onto(lower[-1])))
-    return [move for cards, goal in steps for move in carry(cards, goal, free_cells)]
-
-
+@inlined
 def _onto(parent: int) -> int:
-    return TO_SECOND_PARENT if parent & 2 else TO_FIRST_PARENT
+    return TO_FIRST_PARENT + (parent >> 1 & 1)
+
+
+@kernel
+def expand(state: Words, action: int, out: Words) -> int:
+    """Move a run by the free cells, and by as few empty columns as it can."""
+    card, target = split(action)
+    if action == STOP or state[CELLS] >> card & 1:
+        out[0] = action
+        return 1
+    free, total = state[CELL_COUNT] - count(state[CELLS]), 0
+    # Runs still to be moved, each with its target, are stacked at the end of `out`.
+    top = len(out) - 1
+    out[top] = run_of(state, card, column_of(state, card)) << 3 | target
+    while top < len(out):
+        run, target, top = out[top] >> 3, out[top] & 7, top + 1
+        if count(run) > free + 1:
+            half, upper = free + 1, run
+            while 2 * half < count(run):
+                half *= 2
+            for _ in range(half):
+                upper ^= 1 << highest(upper)
+            top -= 3
+            out[top], out[top + 1] = upper << 3 | TO_EMPTY, (run ^ upper) << 3 | target
+            out[top + 2] = upper << 3 | _onto(lowest(run ^ upper))
+            continue
+        riders = run ^ 1 << highest(run)
+        while riders:
+            out[total], total = FIRST_ACTIONS[TO_CELL] + lowest(riders), total + 1
+            riders &= riders - 1
+        while run:
+            out[total], total = FIRST_ACTIONS[target] + highest(run), total + 1
+            target, run = _onto(highest(run)), run ^ 1 << highest(run)
+    return total
+
+
+@kernel
+def _expand_line(state: Words, actions: Words, spare: Words, out: Words) -> int:
+    total = 0
+    for action in actions:
+        for index in range(expand(state, action, spare)):
+            out[total], total = spare[index], total + 1
+        play(state, action)
+    return total
+
+
+def expand_line(state: Words, actions: Words) -> list[int]:
+    """The table moves for legal forward moves, made one after another."""
+    spare, out = np.empty(MOST_MOVES, np.int64), np.empty(96 * len(actions), np.int64)
+    return out[: _expand_line(state.copy(), actions, spare, out)].tolist()  # type: ignore[no-any-return]

@@ -11,7 +11,7 @@ from typing import Any
 
 from solitaire_agents.benchmark.speed.timing import Row, Work, is_installed, rates
 from solitaire_envs import deal_cards
-from solitaire_envs.deal_formats import to_solver_digits
+from solitaire_envs.klondike.deal_formats import to_solver_digits
 
 _TRAINING_ID = "solitaire_envs:Solitaire/KlondikeForwardDrawOne-v0"
 _SOLVER_DEALS = 21

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from solitaire_agents.agent import checked_inputs
 from solitaire_agents.games.crossword.optimal import top_is_odd
 from solitaire_envs.arrays import Bools, Bytes
 from solitaire_envs.crossword import STOP, Crossword
@@ -21,6 +22,9 @@ _SPARE_RESERVE = 3  # nine of the twelve must be placed
 class HeuristicAgent:
     """Makes the move that leaves its row and column in the best state."""
 
+    def __init__(self, game: Crossword) -> None:
+        self._game = game
+
     def reseed(self, seed: int | None) -> None:
         pass
 
@@ -28,6 +32,7 @@ class HeuristicAgent:
         pass
 
     def act(self, observation: Bytes, mask: Bools) -> int:
+        observation, _ = checked_inputs(self._game, observation, mask)
         filled = observation[_FILLED].reshape(7, 7)
         parity = observation[_ODD_LINES].reshape(2, 7)
         empty = 7 - np.stack([filled.sum(axis=1), filled.sum(axis=0)]).astype(np.int64)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from solitaire_agents.agent import checked_inputs
 from solitaire_envs.arrays import Bools, Bytes
 from solitaire_envs.crossword import STOP, Crossword
 
@@ -51,6 +52,7 @@ class OptimalAgent:
         pass
 
     def act(self, observation: Bytes, mask: Bools) -> int:
+        observation, _ = checked_inputs(self._game, observation, mask)
         filled, odd = observation[_FILLED].tolist(), observation[_ODD].tolist()
         layout, legal = LAYOUTS[odd[_CENTRE]], np.asarray(mask).tolist()
         card_is_odd = top_is_odd(observation)

@@ -10,12 +10,11 @@ face-up cards are *placed*. A move is `2 * card` to a foundation, one more to a 
 
 import numpy as np
 
-from solitaire_envs.arrays import Bools, Bytes, Words
-from solitaire_envs.bits import count, highest, lowest
+from solitaire_envs.arrays import Bytes, Words
+from solitaire_envs.bits import count, gather, highest, lowest
 from solitaire_envs.compiled import inlined, kernel
-from solitaire_envs.klondike import DRAW as DRAW_ACTION
 from solitaire_envs.klondike import Klondike
-from solitaire_envs.klondike.sets import CLUBS, DECK, KINGS, children, next_up, twins
+from solitaire_envs.card_sets import CLUBS, DECK, KINGS, children, next_up, twins
 
 # A node. PLACES is the set of the world's talon places still occupied, WASTE the waste's size,
 # TURNS the turn-overs left, and UNSEEN how many cards at the stock's end are unknown.
@@ -30,7 +29,6 @@ WORLD_SIZE = 221
 # HIDDEN is the set of unknown cards. DEEP and VERY_DEEP have at least one and three cards beneath.
 
 DRAW = 104
-MOST_MOVES = 32  # 7 top cards take 14 children, 4 kings and 4 cards for the foundations, and `draw`
 
 # A survey of the known talon: its cards by place modulo the stride, then tables by place or card.
 RESIDUES, SIZE, LAST, CARD_AT, BEFORE, INDEX_OF = 0, 3, 4, 6, 34, 60
@@ -49,36 +47,12 @@ _COUNTS, _STOCK_SIZE, _WASTE_SIZE, _RULES = map(
 )
 
 
-def read_board(observation: Bytes) -> tuple[Words, Words]:
-    """The node and world of a checked observation. Unseen cards fill the gaps in card order."""
-    node, world = np.empty(NODE_SIZE, np.int64), np.empty(WORLD_SIZE, np.int64)
-    read(observation, node, world)
-    return node, world
-
-
-def action_of(move: int, mask: Bools) -> int:
-    """The action for a move that is legal under `mask`."""
-    if move == DRAW:
-        return DRAW_ACTION
-    action = 3 * (move >> 1) + (move & 1)
-    return action if mask[action] or not move & 1 else action + 1
-
-
-@inlined
-def copy_words(source: Words, target: Words, size: int) -> None:
-    for index in range(size):
-        target[index] = source[index]
-
-
 @inlined
 def _plane(observation: Bytes, at: int) -> int:
-    cards = 0
-    for card in range(52):
-        cards |= int(observation[at + card] != 0) << card
-    return cards
+    return gather(observation, at, 52)
 
 
-@kernel
+@inlined
 def lay(world: Words, card: int, beneath: int, depth: int) -> None:
     """Record that `card` lies on `beneath` (-1 for nothing), with `depth` cards under it."""
     world[BENEATH + card], world[DEPTH + card] = beneath, depth
@@ -160,7 +134,7 @@ def safe_cards(foundation: int) -> int:
     return next_up(foundation) & (opposite << 8 | 0xFF) & (twins(foundation) << 12 | 0xFFF)
 
 
-@kernel
+@inlined
 def take_survey(node: Words, world: Words, survey: Words) -> None:
     """Index the known part of the talon in its present order."""
     places, cards, first, second, third = node[PLACES], 0, 0, 0, 0
@@ -220,13 +194,8 @@ def legal_sets(node: Words, world: Words, survey: Words) -> tuple[int, int, bool
 
 @inlined
 def list_moves(node: Words, world: Words, survey: Words, moves: Words) -> int:
-    """Write the forward moves worth a thought, and count them. A safe move comes alone."""
+    """Write the forward moves, and count them."""
     up, across, can_draw = legal_sets(node, world, survey)
-    harmless = DECK if world[FOLDED] and world[STRIDE] == 1 else node[FACE_UP]
-    forced = up & harmless & safe_cards(node[FOUNDATION])
-    if forced:
-        moves[0] = 2 * lowest(forced)
-        return 1
     total = 0
     for target in range(2):
         cards = across if target else up
@@ -259,7 +228,7 @@ def take_from_talon(node: Words, world: Words, card: int) -> None:
     node[WASTE] = count(node[PLACES] & place - 1)
 
 
-@kernel
+@inlined
 def play(node: Words, world: Words, move: int) -> bool:
     """Make a forward move. Says whether it turned a column card or showed new stock cards."""
     if move == DRAW:

@@ -22,19 +22,20 @@ from solitaire_agents.games.klondike.board import (
     free_cards,
     tally,
 )
+from solitaire_agents.simulator import copy_words
+from solitaire_envs.deals.shuffling import splitmix
 from solitaire_envs.arrays import Words
 from solitaire_envs.bits import count, highest, lowest
 from solitaire_envs.compiled import inlined, kernel
-from solitaire_envs.klondike.sets import CLUBS, DECK, KINGS, children, next_up, parents
+from solitaire_envs.card_sets import CLUBS, DECK, KINGS, children, next_up, parents
 
 # A node on the path has more words: a number for how far each column is dug out, the talon cards
 # whose play is still to be tried from it, and the step that led to it.
 DUG, UNTRIED, SUPPORT, MOVE = range(board.NODE_SIZE, board.NODE_SIZE + 4)
 PATH_WORDS, MOST_DEPTH = board.NODE_SIZE + 4, 512
-# The plan: each column card's share of DUG, whether cards may come off the foundations, and then
-# the search's own counters.
-TAKE_BACK, PENDING, VISITED, WON_AT = range(52, 56)
-PLAN_SIZE = 56
+# The plan: each column card's share of DUG, whether cards may come off the foundations, a seed
+# that disturbs the order of moves unless it is 0, and then the search's own counters.
+TAKE_BACK, SALT, PENDING, VISITED, WON_AT, PLAN_SIZE = range(52, 58)
 # A pending step is (priority, depth, support, move). More than this many end the search undecided.
 MOST_PENDING = 1 << 13
 SEARCHING, SOLVED, EXHAUSTED, OVERFLOWED = range(4)
@@ -121,7 +122,7 @@ def _push(
         return top
     row = top
     while row > first and pending[row - 1, 0] > priority:
-        board.copy_words(pending[row - 1], pending[row], 4)
+        copy_words(pending[row - 1], pending[row], 4)
         row -= 1
     pending[row, 0], pending[row, 1], pending[row, 2], pending[row, 3] = (
         priority,
@@ -186,6 +187,8 @@ def _expand(
                     move = 2 * card + target
                     priority = _priority(node, world, move, fits, space[_SURVEY])
                     priority -= 3 * count(support) + 30 * count(support & foundation)
+                    if plan[SALT]:
+                        priority += splitmix(plan[SALT], move, 128)
                     top = _push(pending, first, top, priority, depth, support, move)
                     continue
                 pair = (1 << lowest(short) | 1 << (lowest(short) ^ 3)) & spare & ~support
@@ -211,7 +214,7 @@ def search(
         if depth == MOST_DEPTH:
             return OVERFLOWED
         node = path[depth]
-        board.copy_words(path[depth - 1], node, SUPPORT)
+        copy_words(path[depth - 1], node, SUPPORT)
         node[SUPPORT], node[MOVE] = step[2], step[3]
         if node[TURNS] > 0 and step[3] >= 0 and node[TALON] >> (step[3] >> 1) & 1:
             node[TURNS] -= not node[UNTRIED] >> (step[3] >> 1) & 1

@@ -1,7 +1,6 @@
 """What a Klondike move does, as a row of categorical features. They read no unseen card.
 
-Each feature is the number of a row in an embedding table, and each kind of move has its own rows.
-Shipped weights depend on every detail here: change nothing without a new weights format.
+Shipped weights depend on every detail here: a change takes a new version in the kit.
 """
 
 import numpy as np
@@ -28,21 +27,18 @@ from solitaire_agents.games.klondike.board import (
     reach_after,
     reach_at,
 )
+from solitaire_agents.games.klondike.simulator import OUTLOOK, SURVEY
 from solitaire_envs.arrays import Words
 from solitaire_envs.bits import count, highest, lowest
 from solitaire_envs.compiled import inlined, kernel
-from solitaire_envs.klondike.sets import CLUBS, DECK, KINGS, children, next_up, parents, twins
+from solitaire_envs.card_sets import CLUBS, DECK, KINGS, children, next_up, parents, twins
 
-_POSITION_SIZES = (22, 25, 90, 40, 243, 25)
-_MOVE_SIZES = (26, 32, 48, 72, 36, 108, 64, 40, 216, 36, 64, 54, 54)
-_MOVE_SIZES += (36, 81, 49, 36, 81, 60, 81, 128, 40, 37, 37, 40, 64)  # type: ignore[assignment]
-POSITION_FEATURES, MOVE_FEATURES = len(_POSITION_SIZES), len(_MOVE_SIZES)
-_POSITION_AT = np.cumsum((0, *_POSITION_SIZES))
-_MOVE_AT = np.cumsum((_POSITION_AT[-1], *_MOVE_SIZES))
-_KIND_ROWS = sum(_MOVE_SIZES)
-_TALON_UP, _TALON_ACROSS, _COLUMN_UP, _BASE_ACROSS, _OTHER = range(5)
-POSITION_ROWS = sum(_POSITION_SIZES)
-ROWS = POSITION_ROWS + 5 * _KIND_ROWS
+POSITION_SIZES = (22, 25, 90, 40, 243, 25)
+MOVE_SIZES = (
+    *(26, 32, 48, 72, 36, 108, 64, 40, 216, 36, 64, 54, 54),
+    *(36, 81, 49, 36, 81, 60, 81, 128, 40, 37, 37, 40, 64),
+)
+_TALON_UP, _TALON_ACROSS, _COLUMN_UP, _BASE_ACROSS, _OTHER, KINDS = range(6)
 
 # Two statuses of 8, in either order, as one of 36.
 _PAIRS = np.array(
@@ -50,13 +46,13 @@ _PAIRS = np.array(
 )
 
 # What `describe_position` works out for `describe_move`.
-_FREE, _BOTH_FREE, _FITS, _REACH, _AGAIN, _BASE_MOVES, _GOOD, _HIDDEN = range(8)
+FREE, _BOTH_FREE, _FITS, REACH, _AGAIN, _BASE_MOVES, _GOOD, HIDDEN = range(8)
 _NEEDED_1, _NEEDED_2, _NEEDED_3, _NEEDED_4, _CLEARS, _UNDER_1, _UNDER_2, _UNDER_3 = range(8, 16)
-OUTLOOK_SIZE = 16
+AFTER, OUTLOOK_SIZE = 16, 24  # from AFTER on, what `describe_move` has worked out for its move
 
 
 @inlined
-def _few(cards: int) -> int:
+def few(cards: int) -> int:
     """0, 1, or 2 for more."""
     return int(cards != 0) + int(cards & cards - 1 != 0)
 
@@ -107,8 +103,9 @@ def _useful(outlook: Words, fits: int, ready: int) -> int:
 
 
 @kernel
-def describe_position(node: Words, world: Words, survey: Words, outlook: Words, out: Words) -> None:
-    """Write the features that all of a position's moves share, and prepare `outlook`."""
+def describe_position(node: Words, world: Words, out: Words) -> None:
+    """Write the features that all of a position's moves share, and prepare the outlook."""
+    survey, outlook = world[SURVEY:], world[OUTLOOK:]
     foundation, face_up, bases, talon = node[FOUNDATION], node[FACE_UP], node[BASES], node[TALON]
     free, both_free = free_cards(face_up, bases)
     fits = children(free) | (KINGS if empty_columns(face_up, bases) else 0)
@@ -129,22 +126,20 @@ def describe_position(node: Words, world: Words, survey: Words, outlook: Words, 
     for length in range(3):
         under = outlook[_UNDER_1 + length] = under >> 4 & (talon | face_up)
     good = _useful(outlook, fits, ready) & reach
-    outlook[_FREE], outlook[_BOTH_FREE], outlook[_FITS] = free, both_free, fits
-    outlook[_REACH], outlook[_AGAIN], outlook[_BASE_MOVES] = reach, again, base_moves
-    outlook[_GOOD], outlook[_HIDDEN] = good, DECK & ~(foundation | face_up | talon)
+    outlook[FREE], outlook[_BOTH_FREE], outlook[_FITS] = free, both_free, fits
+    outlook[REACH], outlook[_AGAIN], outlook[_BASE_MOVES] = reach, again, base_moves
+    outlook[_GOOD], outlook[HIDDEN] = good, DECK & ~(foundation | face_up | talon)
 
     size, waste = survey[SIZE], node[WASTE]
     turns = 4 if node[TURNS] < 0 else min(3, node[TURNS])
     low = min(12, lowest(~foundation) >> 2)
-    options = _few(base_moves & deep) * 3 + _few(base_moves & ~deep)
-    out[0] = max(0, min(21, count(outlook[_HIDDEN]) - node[UNSEEN]))
+    options = few(base_moves & deep) * 3 + few(base_moves & ~deep)
+    out[0] = max(0, min(21, count(outlook[HIDDEN]) - node[UNSEEN]))
     out[1] = size
     out[2] = ((size % 3 * 3 + waste % 3) * 2 + (node[UNSEEN] > 0)) * 5 + turns
     out[3] = min(7, low) * 5 + max(0, min(4, (highest(foundation) >> 2) + 1 - low))
-    out[4] = ((options * 3 + _few(good)) * 3 + _few(reach & ready)) * 3 + _few(reach & fits)
+    out[4] = ((options * 3 + few(good)) * 3 + few(reach & ready)) * 3 + few(reach & fits)
     out[5] = size - waste
-    for feature in range(POSITION_FEATURES):
-        out[feature] += _POSITION_AT[feature]
 
 
 @inlined
@@ -154,7 +149,7 @@ def _distance_to_reach(survey: Words, cards: int, gone: int, playable: int, reac
         return 36
     index = survey[INDEX_OF + lowest(cards)]
     ahead = survey[BEFORE + index] & playable
-    return int(((index - (index > gone)) % 3 * 4 + min(3, count(ahead))) * 3 + _few(ahead & reach))
+    return int(((index - (index > gone)) % 3 * 4 + min(3, count(ahead))) * 3 + few(ahead & reach))
 
 
 @inlined
@@ -164,12 +159,13 @@ def _worth(cards: int, ready: int, fits: int, wanted: int) -> int:
 
 @kernel
 def describe_move(
-    node: Words, world: Words, survey: Words, outlook: Words, move: int, out: Words
-) -> None:
+    node: Words, world: Words, move: int, out: Words
+) -> int:
     """Write one move's features. A draw is described by the waste card that it passes over."""
+    survey, outlook = world[SURVEY:], world[OUTLOOK:]
     foundation, face_up, bases, talon = node[FOUNDATION], node[FACE_UP], node[BASES], node[TALON]
-    old_reach, old_again, old_fits = outlook[_REACH], outlook[_AGAIN], outlook[_FITS]
-    old_ready, hidden = next_up(foundation), outlook[_HIDDEN]
+    old_reach, old_again, old_fits = outlook[REACH], outlook[_AGAIN], outlook[_FITS]
+    old_ready, hidden = next_up(foundation), outlook[HIDDEN]
     room = empty_columns(face_up, bases)
     reach, again, kind, index = old_reach, old_again, _OTHER, 24
     if move == DRAW:
@@ -208,8 +204,8 @@ def describe_move(
     twin_lag = max(0, min(5, rank + 1 - _height(foundation, suit ^ 3)))
     first_lag = max(0, min(5, rank + 1 - _height(foundation, suit ^ 1)))
     second_lag = max(0, min(5, rank + 1 - _height(foundation, suit ^ 2)))
-    uncovered = (outlook[_FREE] >> card & 1) + (outlook[_BOTH_FREE] >> card & 1)
-    homes = (outlook[_FREE] >> parent & 1) + (outlook[_BOTH_FREE] >> parent & 1)
+    uncovered = (outlook[FREE] >> card & 1) + (outlook[_BOTH_FREE] >> card & 1)
+    homes = (outlook[FREE] >> parent & 1) + (outlook[_BOTH_FREE] >> parent & 1)
     homes = max(0, min(2, room)) if rank == 12 else homes
     under = parents(bit) & node[FACE_UP]
     parent_lag = 4 if not under else 0 if under & ready else 1 if under >> 4 & ready else 2
@@ -232,10 +228,10 @@ def describe_move(
     out[10] = _deepest(world, base_moves & ~old_moves) * 8 + _deepest(
         world, old_moves & ~base_moves
     )
-    options = _few(base_moves & deep) * 3 + _few(base_moves & ~deep)
-    out[11] = (options * 3 + _few(face_up & ~bases & ready & free)) * 2 + (playable & reach != 0)
-    kings = min(2, new_room) * 3 + _few(bases & KINGS)
-    out[17] = (kings * 3 + _few(reach & KINGS)) * 3 + _few(hidden & KINGS)
+    options = few(base_moves & deep) * 3 + few(base_moves & ~deep)
+    out[11] = (options * 3 + few(face_up & ~bases & ready & free)) * 2 + (playable & reach != 0)
+    kings = min(2, new_room) * 3 + few(bases & KINGS)
+    out[17] = (kings * 3 + few(reach & KINGS)) * 3 + few(hidden & KINGS)
     chain = 5 if outlook[_CLEARS] & bit else 0
     for length in range(4, 0, -1):
         chain = length if outlook[_NEEDED_1 + length - 1] & bit else chain
@@ -251,15 +247,15 @@ def describe_move(
     up, old_up = reach & ready, old_reach & old_ready & ~bit
     down, old_down = reach & fits, old_reach & old_fits & ~bit
     good, old_good = reach & useful, outlook[_GOOD] & ~bit
-    change = _few(up & ~old_up) * 3 + _few(old_up & ~up)
-    out[12] = (change * 3 + _few(talon & ready & ~reach)) * 2 + (up & old_up != 0)
-    out[13] = (_few(down & ~old_down) * 3 + _few(old_down & ~down)) * 4 + min(3, count(down))
-    change = _few(good & ~old_good) * 3 + _few(old_good & ~good)
-    out[14] = (change * 3 + _few(good)) * 3 + _few(useful & ~reach)
+    change = few(up & ~old_up) * 3 + few(old_up & ~up)
+    out[12] = (change * 3 + few(talon & ready & ~reach)) * 2 + (up & old_up != 0)
+    out[13] = (few(down & ~old_down) * 3 + few(old_down & ~down)) * 4 + min(3, count(down))
+    change = few(good & ~old_good) * 3 + few(old_good & ~good)
+    out[14] = (change * 3 + few(good)) * 3 + few(useful & ~reach)
     wanted, soon = _useful(outlook, DECK, DECK), ready | ready << 4
     gained, lost = again & ~old_again, old_again & ~again & ~bit
-    change = _few(gained & wanted) * 3 + _few(lost & wanted)
-    out[19] = (change * 3 + _few(gained & soon)) * 3 + _few(lost & soon)
+    change = few(gained & wanted) * 3 + few(lost & wanted)
+    out[19] = (change * 3 + few(gained & soon)) * 3 + few(lost & soon)
     out[22] = _distance_to_reach(survey, useful & ~reach, index, playable, reach)
     out[23] = _distance_to_reach(survey, talon & ready & ~reach, index, playable, reach)
     out[15], out[16], out[20] = 48, 0, 0
@@ -267,11 +263,12 @@ def describe_move(
         before, others = survey[BEFORE + index], old_up | old_down
         place = index % 3 * 4 + max(0, min(3, survey[SIZE] - 1 - index))
         out[15] = (place * 2 + (old_again & bit == 0)) * 2 + (index < 3)
-        around = _few(others & ~before) * 3 + _few(others & before)
+        around = few(others & ~before) * 3 + few(others & before)
         out[16] = (around * 2 + (old_good & ~before != 0)) * 2 + (old_good & before != 0)
         beneath, next_drawn = survey[CARD_AT + index - 1], survey[CARD_AT + index + 3]
         out[20] = (_worth(beneath, ready, fits, wanted) * 2 + (beneath & soon != 0)) * 8
         out[20] += _worth(next_drawn, ready, fits, wanted)
 
-    for feature in range(MOVE_FEATURES):
-        out[feature] += _MOVE_AT[feature] + kind * _KIND_ROWS
+    for word, value in enumerate((face_up, bases, foundation, talon, reach, free, new_room, index)):
+        outlook[AFTER + word] = value
+    return kind

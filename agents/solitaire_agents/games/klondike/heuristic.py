@@ -6,8 +6,7 @@ Each rule gives a forward move some points, and the move with the most is played
 from collections.abc import Callable
 from typing import NamedTuple
 
-import numpy as np
-
+from solitaire_agents.agent import checked_inputs
 from solitaire_envs.arrays import Bools, Bytes
 from solitaire_envs.checks import unknown_name
 from solitaire_envs.klondike import DRAW, Klondike
@@ -105,7 +104,7 @@ def do_not_rush_to_the_foundations(table: Table, move: Move) -> int:
     """Hold back a card that others may still need, and the more so the higher it is."""
     if not move.up or table.is_safe(move.card):
         return 0
-    lowest = min(card // 4 for card in set(range(52)) - table.foundation)
+    lowest = min((card // 4 for card in set(range(52)) - table.foundation), default=0)
     return -8 * (move.card // 4 - lowest)
 
 
@@ -166,10 +165,11 @@ class HeuristicAgent:
         pass
 
     def act(self, observation: Bytes, mask: Bools) -> int:
-        actions: list[int] = np.asarray(mask).nonzero()[0].tolist()
+        observation, legal = checked_inputs(self._game, observation, mask)
+        actions: list[int] = legal.tolist()
         if len(actions) == 1:
             return actions[0]
-        table = Table(self._game, self._game.layout.check(observation))
+        table = Table(self._game, observation)
 
         def points(action: int) -> int:
             move = Move(action // 3, action % 3 == 0)

@@ -1,147 +1,132 @@
-"""Deciding a Klondike deal with every card in view."""
+"""Deciding a Klondike position with every card in view. docs/solver.md has the method."""
 
-from collections import deque
-from dataclasses import dataclass
-from typing import Literal
+import threading
 
 import numpy as np
 
-from solitaire_agents.games.klondike import board, exhaustive
-from solitaire_envs import Deal, SolitaireEnv, deal_text
-from solitaire_envs.arrays import Bools, Bytes, Words
-from solitaire_envs.checks import whole_number
-from solitaire_envs.klondike import DRAW, Klondike
+from solitaire_agents.games.klondike import board, exhaustive, simulator
+from solitaire_agents.kit import OnProgress, Outcome
+from solitaire_envs.arrays import Words
+from solitaire_envs.bits import count, lowest
+from solitaire_envs.compiled import kernel
+from solitaire_envs.klondike import DRAW, Klondike, rules
+from solitaire_envs.klondike import state as words
+from solitaire_envs.klondike.observation import legal_sets
+from solitaire_envs.klondike.planning import draws_to, rider_move
 
-Verdict = Literal["winnable", "unwinnable", "unknown"]
-
-DEFAULT_BUDGET = 3_000_000
-MOST_BUDGET = 200_000_000  # 4 GiB of visited positions
-_FIRST_TABLE = 1 << 10
+_FIRST_TABLE = 1 << 9
 _SLICE = 1 << 18  # positions between looks at Ctrl-C
 _LOAD = 0.75
+_MOST_ACTIONS = 1 << 15
+# A win is often quick to find in some other order of moves. A proof is as long in any, and the
+# first order gets what is left.
+_SALLIES, _SALLY = 48, 4000
+_local = threading.local()
 
 
-@dataclass(frozen=True)
-class Solution:
-    deal: str
-    verdict: Verdict
-    moves: tuple[str, ...]
-    """A winning line of table moves; empty unless the deal is winnable."""
-    positions: int
-    """How many positions the search visited."""
+class _Desk:
+    """Arrays that are reused, since making them takes as long as solving a typical deal."""
+
+    def __init__(self) -> None:
+        self.path = np.empty((exhaustive.MOST_DEPTH, exhaustive.PATH_WORDS), np.int64)
+        self.world = np.zeros(simulator.OUTLOOK, np.int64)
+        self.plan = np.empty(exhaustive.PLAN_SIZE, np.int64)
+        self.pending = np.empty((exhaustive.MOST_PENDING, 4), np.int64)
+        self.space = np.empty(exhaustive.SPACE_SHAPE, np.int64)
+        self.actions = np.empty(_MOST_ACTIONS, np.int64)
 
 
-def solve(
-    deal: Deal, draw: int = 3, passes: int | None = None, budget: int = DEFAULT_BUDGET
-) -> Solution:
-    """Decide a deal under the table rules, visiting at most `budget` positions."""
-    game, text = Klondike(draw, passes, thoughtful=True), deal_text(deal)
-    verdict, actions, positions = solve_state(game, game.deal_state(text), budget)
-    return Solution(text, verdict, tuple(game.action_names[a] for a in actions), positions)
+@kernel
+def _begin(
+    state: Words, turns: int, salt: int, path: Words, world: Words, plan: Words, pending: Words
+) -> None:
+    node = path[0]
+    simulator.enter(node, world, state)
+    for place in range(count(node[board.PLACES])):
+        node[board.TALON] |= 1 << world[board.TALON_AT + place]
+    node[board.UNSEEN], node[board.TURNS] = 0, turns
+    node[exhaustive.DUG], node[exhaustive.UNTRIED] = 0, -1
+    plan[:], pending[0, :] = 0, 0
+    plan[exhaustive.TAKE_BACK], plan[exhaustive.PENDING] = not state[words.FORWARD], 1
+    plan[exhaustive.SALT], pending[0, 3] = salt, -1
+    # A mixed-radix number with a digit for each column: at most 8! values, which fit in 16 bits.
+    unit, bases = 1, node[board.BASES]
+    while bases:
+        card = lowest(bases)
+        following = unit * (world[board.DEPTH + card] + 2)
+        while card >= 0:
+            plan[card], card = unit, world[board.BENEATH + card]
+        unit, bases = following, bases & bases - 1
 
 
-def solve_state(game: Klondike, state: Words, budget: int) -> tuple[Verdict, list[int], int]:
-    """The verdict on a thoughtful game's state, a replayed line, and the positions visited."""
-    env = SolitaireEnv(game, strict=True)
-    observation = env.set_state(state)
-    verdict, moves, positions = decide(observation, game.moves == "table", check_budget(budget))
-    if verdict != "winnable":
-        return verdict, [], positions
-    actions = []
-    # Forward moves know how to reach a stock card, and how to uncover a card by its twin.
-    expander = Klondike(game.draw, game.passes, "forward")
-    folded = game.moves == "forward" and game.passes is None
-    for move in moves:
-        *before, _ = expander.table_moves(env.get_state(), 3 * (move >> 1) + (move & 1))
-        for action in before:
-            if game.moves == "table" or (action == DRAW and not folded):
-                env.step(action)
-                actions.append(action)
-        actions.append(board.action_of(move, env.action_masks()))
-        env.step(actions[-1])
-    if env.scores()["progress"] != 1:
-        raise RuntimeError("the solver's line does not win; please report this deal")
-    return verdict, actions, positions
+@kernel
+def _write_actions(
+    state: Words, path: Words, world: Words, plan: Words, line: Words, out: Words
+) -> int:
+    """Play the winning path in `state`, listing its actions. Gives -1 if the passes run out."""
+    total = 0
+    for depth in range(1, plan[exhaustive.WON_AT] + 1):
+        for word in (exhaustive.SUPPORT, exhaustive.MOVE):
+            path[0, word] = path[depth, word]
+        for index in range(exhaustive.take_step(path[0], world, plan, line)):
+            card, across = line[index] >> 1, line[index] & 1
+            draws = 0 if rules.stock_is_free(state) else draws_to(state, card)
+            rider = -1 if across or state[words.FORWARD] else rider_move(state, card)
+            for step in range(draws + (rider >= 0) + 1):
+                action = DRAW if step < draws else rider if step == draws and rider >= 0 else 3 * card
+                if action == DRAW and state[words.WASTE_SIZE] == state[words.TALON_SIZE] and not rules.can_turn_over(state):
+                    return -1
+                if action == 3 * card and across:
+                    action += 1 if legal_sets(state)[1] >> card & 1 else 2
+                rules.play(state, action)
+                out[total] = action
+                total += 1
+    return total
 
 
-def check_budget(budget: int) -> int:
-    return whole_number("budget", budget, 1, MOST_BUDGET)
-
-
-def decide(observation: Bytes, take_back: bool, budget: int) -> tuple[Verdict, list[int], int]:
-    """The verdict on a position with no card in doubt, its board moves, and positions visited."""
-    node, world = board.read_board(observation)
-    node[board.TALON] = sum(1 << int(card) for card in _talon(node, world))
-    node[board.UNSEEN] = 0
-    if node[board.TURNS] >= 24:  # no talon card needs more than one turn-over
-        node[board.TURNS] = board.UNLIMITED
-    path = np.empty((exhaustive.MOST_DEPTH, exhaustive.PATH_WORDS), np.int64)
-    path[0] = *node, 0, -1, 0, -1
-    plan = _plan(node, world, take_back)
-    pending = np.empty((exhaustive.MOST_PENDING, 4), np.int64)
-    pending[0] = 0, 0, 0, -1
-    space = np.empty(exhaustive.SPACE_SHAPE, np.int64)
+def _search(state: Words, turns: int, salt: int, budget: int, spent: int, total: int, on_progress: OnProgress | None) -> Outcome:
+    desk = vars(_local).get("desk") or vars(_local).setdefault("desk", _Desk())
+    path, world, plan = desk.path, desk.world, desk.plan
+    _begin(state, turns, salt, path, world, plan, desk.pending)
     seen = np.zeros((_FIRST_TABLE, 2), np.int64)
-    outcome, visited = exhaustive.SEARCHING, 0
-    while outcome == exhaustive.SEARCHING and visited < budget:
+    result, visited = exhaustive.SEARCHING, 0
+    while result == exhaustive.SEARCHING and visited < budget:
         if visited >= _LOAD * len(seen):
             larger = np.zeros((len(seen) * (4 if len(seen) < 1 << 22 else 2), 2), np.int64)
             exhaustive.rehash(seen, larger)
             seen = larger
         stop = min(budget, visited + _SLICE, int(_LOAD * len(seen)))
-        outcome = exhaustive.search(path, world, plan, seen, pending, space, stop)
+        result = exhaustive.search(path, world, plan, seen, desk.pending, desk.space, stop)
         visited = int(plan[exhaustive.VISITED])
-    if outcome != exhaustive.SOLVED:
-        return "unwinnable" if outcome == exhaustive.EXHAUSTED else "unknown", [], visited
-    moves: list[int] = []
-    line = space[exhaustive.LINE]
-    for depth in range(1, plan[exhaustive.WON_AT] + 1):
-        path[0, exhaustive.SUPPORT :] = path[depth, exhaustive.SUPPORT :]
-        moves += line[: exhaustive.take_step(path[0], world, plan, line)].tolist()
-    return "winnable", moves, visited
+        if on_progress:
+            on_progress(spent + visited, total)
+    if result == exhaustive.SOLVED:
+        line = desk.space[exhaustive.LINE]
+        length = _write_actions(state.copy(), path, world, plan, line, desk.actions)
+        if length >= 0:
+            return Outcome("winnable", desk.actions[:length].tolist(), visited)
+        return Outcome("unknown", [], visited)
+    return Outcome("unwinnable" if result == exhaustive.EXHAUSTED else "unknown", [], visited)
 
 
-def _talon(node: Words, world: Words) -> Words:
-    return world[board.TALON_AT : board.TALON_AT + int(node[board.PLACES]).bit_count()]
-
-
-def _plan(node: Words, world: Words, take_back: bool) -> Words:
-    plan = np.zeros(exhaustive.PLAN_SIZE, np.int64)
-    plan[exhaustive.TAKE_BACK], plan[exhaustive.PENDING] = take_back, 1
-    # A mixed-radix number with a digit for each column: at most 8! values, which fit in 16 bits.
-    unit, bases = 1, int(node[board.BASES])
-    for base in (card for card in range(52) if bases >> card & 1):
-        card = base
-        while card >= 0:
-            plan[card], card = unit, int(world[board.BENEATH + card])
-        unit *= int(world[board.DEPTH + base]) + 2
-    return plan
-
-
-class SolverAgent:
-    """Plays a winning line if it finds one, and concedes otherwise."""
-
-    def __init__(self, game: Klondike, budget: int = DEFAULT_BUDGET) -> None:
-        if not game.thoughtful:
-            raise ValueError("the solver must see every card: give it the option thoughtful=True")
-        self._game, self._budget = game, check_budget(budget)
-        self._line: deque[int] = deque()
-        self._state = game.blank_state()
-        solve(
-            0, budget=1000
-        )  # loads the kernels, so that the first game's time is like any other's
-
-    def reseed(self, seed: int | None) -> None:
-        pass
-
-    def reset(self) -> None:
-        self._line.clear()
-
-    def act(self, observation: Bytes, mask: Bools) -> int | None:
-        if not self._line or not np.array_equal(observation, self._game.observe(self._state)[0]):
-            self._state = self._game.sample_state(observation)
-            self._line = deque(solve_state(self._game, self._state, self._budget)[1])
-        if not self._line:
-            return None
-        self._game.kernels.play(self._state, self._line[0])
-        return self._line.popleft()
+def decide(game: Klondike, state: Words, budget: int, on_progress: OnProgress | None) -> Outcome:
+    turns = game.passes - int(state[words.TURNOVERS]) - 1 if game.passes else board.UNLIMITED
+    if turns >= 24:  # no talon card needs more than one turn-over
+        turns = board.UNLIMITED
+    first = min(budget, max(50_000, budget // 60))
+    attempts = [(turns, 0, first)]
+    if turns > 0:
+        # A loss with unlimited passes settles it, and so does a win with fewer.
+        attempts.append((board.UNLIMITED, 0, budget // 4))
+        attempts += [(fewer, 0, first) for fewer in (1, 2, 3, 5, 8) if fewer < turns]
+    attempts += [(turns, salt + 1, _SALLY) for salt in range(_SALLIES)]
+    spent = 0
+    for allowed, salt, share in [*attempts, (turns, 0, budget)]:
+        if spent >= budget:
+            break
+        outcome = _search(state, allowed, salt, min(share, budget - spent), spent, budget, on_progress)
+        spent += outcome.positions
+        is_proof = outcome.verdict == "unwinnable" and allowed in (turns, board.UNLIMITED)
+        if is_proof or outcome.verdict == "winnable":
+            return outcome._replace(positions=spent)
+    return Outcome("unknown", [], spent)

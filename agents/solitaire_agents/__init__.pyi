@@ -1,0 +1,15 @@
+from .agent import Agent as Agent
+from .analysis import analyse_game as analyse_game
+from .analysis import analyse_position as analyse_position
+from .benchmark.comparison import compare as compare
+from .benchmark.datasets import export as export
+from .benchmark.run import bench as bench
+from .catalog import agent_names as agent_names
+from .catalog import make_agent as make_agent
+from .kit import Kit as Kit
+from .kit import register_kit as register_kit
+from .network.features import Features as Features
+from .planning.adapter import on_table as on_table
+from .planning.solver import Solution as Solution
+from .planning.solver import solve as solve
+from .planning.solver import solve_position as solve_position

@@ -1,0 +1,84 @@
+"""A Golf move as features: those of the best run that it starts, and of the table that is left."""
+
+from solitaire_agents.games.golf import runs
+from solitaire_agents.games.golf.runs import COST, HEIGHTS_LEFT, LENGTH, NO_COLUMN, RECORD, RUNS
+from solitaire_agents.games.golf.tallies import at_rank, beside, leading, stranded, tally
+from solitaire_agents.network.features import Features
+from solitaire_envs.arrays import Words
+from solitaire_envs.bits import count
+from solitaire_envs.compiled import inlined, kernel
+from solitaire_envs.golf import DRAW
+from solitaire_envs.golf.rules import cards_left, top_card
+from solitaire_envs.golf.state import COLUMNS, HEIGHTS, STOCK_SIZE
+
+_BEST = runs.SPACE
+SPACE = _BEST + 1
+
+
+@kernel
+def describe_position(state: Words, space: Words, out: Words) -> None:
+    space[_BEST] = RUNS + RECORD * runs.find_runs(state, space)
+    out[0], out[1] = state[STOCK_SIZE], cards_left(state)
+    out[2] = min(23, space[space[_BEST] + COST] // 300) * 4 + min(3, state[STOCK_SIZE] >> 2)
+
+
+@inlined
+def _record(state: Words, action: int) -> int:
+    source = NO_COLUMN
+    for column in range(7):
+        source = column if state[HEIGHTS + column] and top_card(state, column) == action else source
+    return RUNS + RECORD * source
+
+
+@kernel
+def rate(state: Words, space: Words, action: int) -> int:
+    """The heuristic: the cheaper the table that a run leaves, the better."""
+    return -int(space[_record(state, action) + COST])
+
+
+@inlined
+def _shape(state: Words, column: int, height: int) -> int:
+    """A column's height, and how near in rank its top three cards are."""
+    at = COLUMNS + 5 * column + height - 1
+    first = min(3, runs.gap(state, state[at], state[at - 1])) if height > 1 else 0
+    second = min(3, runs.gap(state, state[at - 1], state[at - 2])) if height > 2 else 0
+    return (height * 4 + first) * 4 + second
+
+
+@kernel
+def describe_move(state: Words, space: Words, action: int, out: Words) -> int:
+    record, size = _record(state, action), state[STOCK_SIZE]
+    columns, heights = space[record + runs.TALLY_LEFT], record + HEIGHTS_LEFT
+    excess = space[record + COST] - space[space[_BEST] + COST]
+    out[0] = min(15, (excess + 19) // 20) if excess < 300 else min(23, 15 + excess // 200)
+    out[1] = min(11, space[record + LENGTH]) * 5 + min(4, space[record + runs.LONGEST] - space[record + LENGTH])
+    lost = stranded(state, columns, tally(space[runs.STOCK_CARDS]))
+    out[2] = min(2, lost) * 17 + size
+    out[3] = count(runs.starters(state, space, heights)) * 17 + size
+    from_columns, tops, left = beside(state, leading(state, columns)), 0, 0
+    for column in range(7):
+        tops += space[runs.TOPS + 6 * column + space[heights + column]]
+        left += space[heights + column]
+    out[4] = left * 6 + min(5, size // 3)
+    for rank in range(13):
+        out[5 + rank] = runs.leaders_of(space, columns, from_columns, rank)
+        near = min(2, at_rank(beside(state, tops), rank))
+        out[18 + rank] = (min(2, at_rank(tops, rank)) * 3 + near) * 4 + min(3, at_rank(space[runs.FROM_STOCK], rank))
+    # Sorted, because the order of the columns is of no account.
+    for column in range(7):
+        shape, place = _shape(state, column, space[heights + column]), column
+        while place and out[30 + place] < shape:
+            out[31 + place], place = out[30 + place], place - 1
+        out[31 + place] = shape
+    out[38] = int(action == DRAW) * 17 + size
+    return 0
+
+
+FEATURES = Features(
+    version=1,
+    position_sizes=(17, 36, 96),
+    move_sizes=(24, 60, 51, 289, 216, *[405] * 13, *[36] * 13, *[96] * 7, 34),
+    describe_position=describe_position,
+    describe_move=describe_move,
+    space=SPACE,
+)

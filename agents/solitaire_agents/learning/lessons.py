@@ -1,0 +1,47 @@
+"""A teacher's games, for a warm start."""
+
+from typing import Any, NamedTuple
+
+import gymnasium as gym
+import numpy as np
+
+from solitaire_agents.agent import Agent
+from solitaire_agents.environments import unwrap
+from solitaire_agents.episode import Episode
+from solitaire_envs.arrays import Bools, Bytes, Floats, Words
+
+
+class Lessons(NamedTuple):
+    observations: Bytes
+    masks: Bools
+    actions: Words
+    returns: Floats
+    states: Words
+    wins: list[bool]
+
+
+def watch(teacher: Agent, env: gym.Env[Any, Any], steps: int, gamma: float) -> Lessons:
+    """At least `steps` of the teacher's moves, from whole games on fresh deals."""
+    moves: list[Any] = []
+    returns: list[float] = []
+    states, wins, inner = [], list[bool](), unwrap(env)
+    while len(moves) < steps:
+        episode, rewards = Episode(env, teacher), []
+        before = inner.get_state()
+        for move in episode:
+            moves.append(move[:3])
+            rewards.append(move.reward)
+            states.append(before)
+            before = inner.get_state()
+        if episode.message or episode.illegal_moves:
+            cause = episode.message or "it played an illegal action"
+            raise ValueError(f"the agent to imitate failed on deal {episode.deal}: {cause}")
+        for step in range(len(rewards) - 2, -1, -1):
+            rewards[step] += gamma * rewards[step + 1]
+        returns += rewards
+        wins.append(episode.result == "won")
+        if len(wins) >= 100 and not moves:
+            raise ValueError("the agent to imitate concedes every game before its first move")
+    observations, masks, actions = map(np.array, zip(*moves, strict=True))
+    gains = np.array(returns, np.float32)
+    return Lessons(observations, masks, actions, gains, np.array(states), wins)

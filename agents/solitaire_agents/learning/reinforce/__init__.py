@@ -1,0 +1,1 @@
+"""The compiled policy-gradient learner. It needs no torch."""

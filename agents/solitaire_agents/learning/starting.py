@@ -1,0 +1,33 @@
+"""The weights that a warm start, or `load_model`, begins from."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from solitaire_agents.network.archive import Archive, read_archive
+from solitaire_agents.network.catalog import shipped_archive, shipped_files, weights_file
+from solitaire_envs import Game, make_game
+from solitaire_agents.environments import full_id
+
+
+def starting_archive(source: str | os.PathLike[str], game: Game) -> Archive:
+    """A shipped network, as `NAME` or `NAME@ID`, or a run's. It may be for other options."""
+    name, at, env_id = os.fspath(source).partition("@")
+    if isinstance(source, str) and shipped_files(name, game):
+        archive = shipped_archive(name, make_game(full_id(env_id).rpartition(":")[2]) if at else game)
+    elif Path(source).exists():
+        archive = read_archive(weights_file(Path(source)))
+    else:
+        raise ValueError(f"{source} is neither a shipped network of this game, nor a run folder")
+    trained = archive.description["game"]
+    if trained not in [owner.__name__ for owner in type(game).__mro__]:
+        raise ValueError(f"{source} has weights for {trained}, not {type(game).__name__}")
+    if "actor.hidden.bias" not in archive.arrays:
+        raise ValueError(f"{source} has no policy's weights")
+    return archive
+
+
+def shape_of(archive: Archive) -> dict[str, Any]:
+    """The settings that a network must have to take these weights."""
+    description, width = archive.description, len(archive.arrays["actor.hidden.bias"])
+    return {"policy": description["policy"], "features": description["features"], "width": width}

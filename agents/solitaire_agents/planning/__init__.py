@@ -1,0 +1,1 @@
+"""Search, exact solving and the adapter to table moves, for any game."""

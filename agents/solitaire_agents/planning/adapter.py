@@ -1,0 +1,108 @@
+"""Lets an agent that thinks in forward moves play under table rules."""
+
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from solitaire_agents.agent import Agent, checked_inputs, read_state
+from solitaire_agents.environments import game_of
+from solitaire_agents.kit import kit_for
+from solitaire_envs import Game
+from solitaire_envs.arrays import Bools, Bytes, Doubles, Words
+
+
+class TableAdapter:
+    """Makes each forward move's table moves. It concedes when only going in circles is left."""
+
+    probabilities: Callable[[Bytes, Bools], Doubles]
+    """If the agent has them: each forward move's goes to the table move that begins it."""
+
+    def __init__(self, agent: Agent, game: Game) -> None:
+        self._agent: Any = agent
+        self._table, self._forward = game, game.forward_rules
+        self._plan: deque[tuple[bytes, int]] = deque()
+        # Forward moves may depend on the moves before, which no observation shows.
+        self._expected: tuple[bytes, Words] | None = None
+        for name in ("reseed", "fingerprint"):
+            if hasattr(agent, name):
+                setattr(self, name, getattr(agent, name))
+        for name in ("probabilities", "value"):
+            if hasattr(agent, name):
+                setattr(self, name, getattr(self, f"_{name}"))
+
+    def reset(self) -> None:
+        self._plan.clear()
+        self._expected = None
+        self._agent.reset()
+
+    def act(self, observation: Bytes, mask: Bools) -> int | None:
+        observation, actions = checked_inputs(self._table, observation, mask)
+        if self._is_planned(observation):
+            return self._plan.popleft()[1]
+        self._plan.clear()
+        if (opening := self._opening_move(observation)) is not None:
+            return opening
+        state = self._forward_state(observation)
+        seen, legal = self._forward.observe(state)
+        if self._is_stuck(legal, mask):
+            return int(actions[0]) if len(actions) == 1 and legal[actions[0]] else None
+        action = self._agent.act(seen, legal)
+        if action is None or not (0 <= action < len(legal) and legal[action]):
+            return action  # type: ignore[no-any-return]
+        moves, table = self._forward.table_moves(state, action), self._table.adopt(state)
+        for move in moves:
+            self._plan.append((self._table.observe(table)[0].tobytes(), move))
+            self._table.kernels.play(table, move)
+        self._forward.kernels.play(state, int(action))
+        self._expected = self._table.observe(table)[0].tobytes(), state
+        return self._plan.popleft()[1]
+
+    def _is_planned(self, observation: Bytes) -> bool:
+        # A plan holds only while the game goes as planned: a hint may be ignored, or undone.
+        return bool(self._plan) and self._plan[0][0] == observation.tobytes()
+
+    def _opening_move(self, observation: Bytes) -> int | None:
+        """A table move that must come before any forward move."""
+        return None
+
+    def _is_stuck(self, legal: Bools, mask: Bools) -> bool:
+        """Whether the last action, which ends a game with no move, is all that is left."""
+        return bool(legal[-1] and not mask[-1] and np.count_nonzero(legal) == 1)
+
+    def _forward_state(self, observation: Bytes) -> Words:
+        if self._expected and self._expected[0] == observation.tobytes():
+            return self._expected[1].copy()
+        # The agent is shown no unseen card, so any filling of the gaps will do.
+        return self._forward.adopt(read_state(self._table, observation))
+
+    def _probabilities(self, observation: Bytes, mask: Bools) -> Doubles:
+        observation, actions = checked_inputs(self._table, observation, mask)
+        chances, state = np.zeros(len(mask)), self._forward_state(observation)
+        seen, legal = self._forward.observe(state)
+        if self._is_planned(observation):
+            chances[self._plan[0][1]] = 1.0
+        elif (opening := self._opening_move(observation)) is not None:
+            chances[opening] = 1.0
+        elif self._is_stuck(legal, mask):
+            chances[actions] = 1 / len(actions)
+        else:
+            forward = self._agent.probabilities(seen, legal)
+            for action in np.flatnonzero(legal).tolist():
+                chances[self._forward.table_moves(state, action)[0]] += forward[action]
+        return chances
+
+    def _value(self, observation: Bytes) -> float:
+        state = self._forward_state(self._table.layout.check(observation))
+        return float(self._agent.value(self._forward.observe(state)[0]))
+
+
+def on_table(agent: Agent, env: Any) -> Agent:
+    """`agent`, which plays a game's forward moves, ready to play `env`: an environment or a game."""
+    game = game_of(env)
+    if not isinstance(agent, Agent):
+        raise TypeError(f"an agent has reset() and act(observation, mask), unlike {agent!r:.60}")
+    if game.forward_rules == game:
+        return agent
+    return (kit_for(game).adapter or TableAdapter)(agent, game)

@@ -1,0 +1,164 @@
+"""The search's kernels: expanding a position, and playing sampled ones out."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from solitaire_agents.calling import call, call_float
+from solitaire_agents.kit import SearchSettings
+from solitaire_agents.network.scoring import (
+    Desk,
+    list_moves,
+    score_moves,
+    shortlist,
+    to_probabilities,
+)
+from solitaire_agents.simulator import SHOWED, WINS, Simulator, copy_words, digest
+from solitaire_envs.arrays import Bools, Doubles, Words
+from solitaire_envs.compiled import inlined, kernel
+from solitaire_envs.deals.shuffling import splitmix
+
+_MEMORY_BITS = 10
+# A frame: whether the move into it showed a card, and how many of its moves are untried.
+_SHOWED, _LEFT = range(2)
+
+
+class Stack(NamedTuple):
+    """A rollout's settings and working space."""
+
+    backtracks: int
+    hindsight: float
+    progress: float
+    nodes: Words
+    frames: Words
+    untried: Words
+    """Each frame's best move is last. It keeps only as many as backtracking could reach."""
+    memory: Words
+    key: Words
+
+
+def new_stack(simulator: Simulator, settings: SearchSettings) -> Stack:
+    widest = min(len(simulator.moves), settings.backtracks + 32)
+    return Stack(
+        int(settings.backtracks),
+        float(settings.hindsight),
+        float(settings.progress),
+        np.zeros((settings.depth, len(simulator.blank)), np.int64),
+        np.zeros((settings.depth, 2), np.int64),
+        np.zeros((settings.depth, widest), np.int64),
+        np.zeros(1 << _MEMORY_BITS, np.int64),
+        np.zeros(simulator.key_size, np.int64),
+    )
+
+
+@kernel
+def expand(desk: Desk, node: Words, allowed: Bools, children: Words, outcomes: Words) -> int:
+    """Play each `allowed` move worth a thought, and count them. `desk` has their probabilities."""
+    total = 0
+    for index in range(call(desk.rules.legal, node, desk.world, desk.moves)):
+        desk.moves[total] = desk.moves[index]
+        total += allowed[desk.moves[index]]
+    total = shortlist(desk, node, total)
+    for index in range(total):
+        desk.scores[index] = 1 / total
+    if total > 1 and desk.network.blocks:
+        to_probabilities(desk.scores, total, score_moves(desk, node, total))
+    for index in range(total):
+        copy_words(node, children[index], len(node))
+        outcomes[index] = call(desk.rules.play, children[index], desk.world, desk.moves[index])
+    return total
+
+
+@inlined
+def _seen_before(desk: Desk, stack: Stack, node: Words, salt: int) -> bool:
+    """A forgetful set of positions. It only saves effort, so a clash does no harm."""
+    call(desk.rules.key, node, desk.world, stack.key)
+    hashed = digest(stack.key, len(stack.key), salt)
+    slot = hashed >> 64 - _MEMORY_BITS & len(stack.memory) - 1
+    known, stack.memory[slot] = stack.memory[slot] == hashed, hashed
+    return bool(known)
+
+
+@inlined
+def _list_untried(desk: Desk, stack: Stack, depth: int, salt: int) -> None:
+    node, moves, scores = stack.nodes[depth], desk.moves, desk.scores
+    total = list_moves(desk, node)
+    if total > 1 and desk.network.blocks:
+        score_moves(desk, node, total)
+    elif total > 1:
+        for index in range(total):
+            scores[index] = splitmix(salt, depth * len(moves) + index + 1, 1 << 20)
+    for index in range(1, total):
+        place, score, move = index, scores[index], moves[index]
+        while place and scores[place - 1] > score:
+            scores[place], moves[place] = scores[place - 1], moves[place - 1]
+            place -= 1
+        scores[place], moves[place] = score, move
+    kept = stack.frames[depth, _LEFT] = min(total, stack.untried.shape[1])
+    copy_words(moves[total - kept :], stack.untried[depth], kept)
+
+
+@kernel
+def _rollout(desk: Desk, stack: Stack, salt: int) -> float:
+    """Play `nodes[0]` depth first in the network's order, and give 0 to 1 for how easily it wins.
+
+    Taking moves back is fair as far as the last card shown. Going further uses hindsight, so each
+    shown card that must be taken back shrinks the value.
+    """
+    nodes, frames, backtracks = stack.nodes, stack.frames, stack.backtracks
+    depth, value, consolation = 0, 1.0, -np.inf if stack.progress else 0.0
+    _list_untried(desk, stack, depth, salt)
+    while True:
+        if frames[depth, _LEFT] == 0 or depth + 1 == len(nodes):
+            if stack.progress:
+                reached = call_float(desk.rules.progress, nodes[depth], desk.world)
+                consolation = max(consolation, stack.progress * value * reached)
+            backtracks -= 1
+            value *= stack.hindsight if frames[depth, _SHOWED] else 1.0
+            if depth == 0 or backtracks < 0 or value < 0.1:
+                return consolation
+            depth -= 1
+            continue
+        frames[depth, _LEFT] -= 1
+        child, move = nodes[depth + 1], stack.untried[depth, frames[depth, _LEFT]]
+        copy_words(nodes[depth], child, len(child))
+        outcome = call(desk.rules.play, child, desk.world, move)
+        if outcome & WINS:
+            return max(value, consolation)
+        if not _seen_before(desk, stack, child, salt):
+            depth += 1
+            frames[depth, _SHOWED] = outcome & SHOWED
+            _list_untried(desk, stack, depth, salt)
+
+
+@kernel
+def evaluate(
+    desk: Desk, stack: Stack, roots: Words, lines: Words, seed: int, first: int, values: Doubles
+) -> None:
+    """Fill `values[sample, line]` from sample `first` on. A line's moves are padded with -1.
+
+    `roots` has a node for each sample, which is dealt afresh here if the simulator can.
+    """
+    for slot in range(len(stack.memory)):
+        stack.memory[slot] = 0
+    node = stack.nodes[0]
+    for sample in range(len(values)):
+        call(desk.rules.arrange, roots[sample], desk.world, seed, first + sample)
+        for line in range(len(lines)):
+            copy_words(roots[sample], node, len(node))
+            outcome = 0
+            for step in range(lines.shape[1]):
+                if lines[line, step] >= 0:
+                    outcome = call(desk.rules.play, node, desk.world, lines[line, step])
+            salt = splitmix(sample, line + 1, 1 << 62)
+            values[sample, line] = 1.0 if outcome & WINS else _rollout(desk, stack, salt)
+
+
+@kernel
+def count_wins(desk: Desk, stack: Stack, states: Words, seed: int) -> int:
+    """Play each state out once. Without backtracks, that uses no unseen card."""
+    wins = 0
+    for sample in range(len(states)):
+        call(desk.rules.enter, stack.nodes[0], desk.world, states[sample])
+        wins += _rollout(desk, stack, splitmix(seed, sample + 1, 1 << 62)) == 1.0
+    return wins

@@ -1,0 +1,152 @@
+"""Deciding a position with every card in view."""
+
+import functools
+from collections import deque
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from solitaire_agents.agent import checked_inputs
+from solitaire_agents.calling import BOOLS, BYTES, WORD, WORDS, Address, address_of, call
+from solitaire_agents.compiling import announced
+from solitaire_agents.environments import full_id
+from solitaire_agents.kit import OnProgress, Outcome, Verdict, kit_for
+from solitaire_agents.planning import exhaustive
+from solitaire_agents.simulator import count_unseen
+from solitaire_envs import Deal, Game, make_game
+from solitaire_envs.registry import default_id
+from solitaire_envs.arrays import Bools, Bytes, Words
+from solitaire_envs.checks import whole_number
+from solitaire_envs.compiled import kernel
+from solitaire_envs.deals.decks import text_of
+from solitaire_envs.game import PLAYING, STATUS, WON
+
+MOST_BUDGET = 200_000_000
+
+
+@dataclass(frozen=True)
+class Solution:
+    deal: str
+    """The deal's text; empty for a position."""
+    verdict: Verdict
+    moves: tuple[str, ...]
+    """A winning line of table moves; empty unless the verdict is `winnable`."""
+    positions: int
+    """How many positions the search visited."""
+
+
+def check_budget(budget: int) -> int:
+    return whole_number("budget", budget, 1, MOST_BUDGET)
+
+
+def solve_position(
+    game: Game, state: Any, budget: int | None = None, on_progress: OnProgress | None = None
+) -> Solution:
+    """Decide a state of `game` under its table rules, visiting at most `budget` positions."""
+    if not isinstance(game, Game):
+        raise TypeError(f"give a game, such as env.unwrapped.game, not {game!r:.60}")
+    table = game.table_rules
+    return _solution("", table, table.adopt(game.check_state(state)), budget, on_progress)
+
+
+def solve(
+    deal: Deal,
+    draw: int | None = None,
+    passes: int | None = None,
+    budget: int | None = None,
+    *,
+    env_id: str | None = None,
+    options: dict[str, Any] | None = None,
+) -> Solution:
+    """Decide a deal under table rules, visiting at most `budget` positions.
+
+    `draw` and `passes` are short for those options.
+    """
+    given = {name: v for name, v in (("draw", draw), ("passes", passes)) if v is not None}
+    for name in given.keys() & (options or {}).keys():
+        raise ValueError(f"{name} is given twice")
+    named = full_id(env_id).rpartition(":")[2] if env_id else default_id("play")
+    return solve_deal(make_game(named, **given, **options or {}), deal, budget)
+
+
+def solve_deal(game: Game, deal: Deal, budget: int | None = None) -> Solution:
+    """Decide a deal under the game's table rules."""
+    table = game.table_rules
+    cards, state = table.deal_cards(deal), table.blank_state()
+    table.kernels.start(state, cards)
+    return _solution(text_of(cards.tolist()), table, state, budget, None)
+
+
+def _solution(
+    deal: str, game: Game, state: Words, budget: int | None, on_progress: OnProgress | None
+) -> Solution:
+    verdict, actions, positions = decide(game, state, budget, on_progress)
+    names = game.action_names
+    return Solution(deal, verdict, tuple([names[action] for action in actions]), positions)
+
+
+def decide(
+    game: Game, state: Words, budget: int | None, on_progress: OnProgress | None = None
+) -> Outcome:
+    """The verdict on a valid state, and a line in the game's own moves that has been replayed."""
+    kit, (play, observe) = kit_for(game), _prepare(game)
+    budget = check_budget(kit.solver_budget if budget is None else budget)
+    if state[STATUS] != PLAYING:
+        return Outcome("winnable" if state[STATUS] == WON else "unwinnable", [], 0)
+    outcome = (kit.solver or exhaustive.search)(game, state.copy(), budget, on_progress)
+    outputs = np.empty(game.layout.size, np.uint8), np.empty(len(game.action_names), np.bool_)
+    line = np.array(outcome.actions, np.int64)
+    if outcome.verdict == "winnable" and not _wins(play, observe, state.copy(), line, *outputs):
+        raise RuntimeError(f"the solver's line does not win at {game}; please report this position")
+    return outcome
+
+
+@kernel
+def _wins(
+    play: Address, observe: Address, state: Words, actions: Words, observation: Bytes, mask: Bools
+) -> bool:
+    """Replay a line as an environment would, so that no shortcut of a solver's is trusted."""
+    for index in range(len(actions)):
+        action, over = actions[index], call(observe, state, observation, mask)
+        if over or state[STATUS] != PLAYING or not (0 <= action < len(mask) and mask[action]):
+            return False
+        call(play, state, action)
+    return bool(state[STATUS] == WON)
+
+
+@functools.lru_cache(64)
+def _prepare(game: Game) -> tuple[Address, Address]:
+    """Load the kernels, so that the first deal's time is like any other's."""
+    with announced("the solver"):
+        (kit_for(game).solver or exhaustive.search)(game, game.deal_state(0), 1000, None)
+        play = address_of(game.kernels.play, WORDS, WORD)
+        return play, address_of(game.kernels.observe, WORDS, BYTES, BOOLS)
+
+
+class SolverAgent:
+    """Plays a winning line if it finds one, and concedes otherwise."""
+
+    def __init__(self, game: Game, budget: int | None = None) -> None:
+        if count_unseen(game, game.deal_state(0)) > 1:
+            raise ValueError("the solver must see every card: give it the option thoughtful=True")
+        self._game, self._budget = game, None if budget is None else check_budget(budget)
+        self._line: deque[int] = deque()
+        self._state = game.blank_state()
+        _prepare(game)
+
+    def reseed(self, seed: int | None) -> None:
+        pass
+
+    def reset(self) -> None:
+        self._line.clear()
+
+    def act(self, observation: Bytes, mask: Bools) -> int | None:
+        observation, _ = checked_inputs(self._game, observation, mask)
+        if not self._line or not np.array_equal(observation, self._game.observe(self._state)[0]):
+            self._state = self._game.sample_state(observation, 0)
+            self._line = deque(decide(self._game, self._state, self._budget).actions)
+        if not self._line or not mask[self._line[0]]:
+            return None
+        self._game.kernels.play(self._state, self._line[0])
+        return self._line.popleft()

@@ -1,0 +1,1 @@
+"""A table in the browser, served to this machine alone."""
