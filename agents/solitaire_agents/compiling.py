@@ -14,7 +14,9 @@ class _Notice(event.Listener):
 
     def on_start(self, event: Any) -> None:
         if self._what and sys.stderr and sys.stderr.isatty():
-            print(f"Compiling {self._what} for this machine; later runs skip this.", file=sys.stderr)
+            print(
+                f"Compiling {self._what} for this machine; later runs skip this.", file=sys.stderr
+            )
         self._what = ""
 
     def on_end(self, event: Any) -> None:

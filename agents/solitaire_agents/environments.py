@@ -12,7 +12,6 @@ from solitaire_agents.user_modules import import_from_here
 from solitaire_envs import Game, SolitaireEnv, env_ids, make_game
 from solitaire_envs.checks import unknown_name
 
-
 _NOT_RULES = ("reward", "strict", "deals", "render_mode", "max_episode_steps")
 
 
@@ -46,7 +45,9 @@ def make_env(env_id: str, options: dict[str, Any]) -> gym.Env[Any, Any]:
         raise ValueError(f"max_episode_steps must be at least 1, or -1 for no limit, not {limit!r}")
     env_id = full_id(env_id)
     # First on its own, since Gymnasium adds all its arguments to the message of a TypeError.
-    make_game(env_id.rpartition(":")[2], **{k: v for k, v in options.items() if k not in _NOT_RULES})
+    make_game(
+        env_id.rpartition(":")[2], **{k: v for k, v in options.items() if k not in _NOT_RULES}
+    )
     return gym.make(env_id, **options)
 
 

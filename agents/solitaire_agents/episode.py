@@ -1,6 +1,7 @@
 """One game, played by an agent from its deal to its end."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import gymnasium as gym
@@ -35,7 +36,7 @@ class Episode:
     """Deals at once, and plays as it is iterated over. An agent's failure ends it, and is kept."""
 
     def __init__(self, env: gym.Env[Any, Any], agent: Agent, deal: Deal | None = None) -> None:
-        self._env, self._agent = env, agent
+        self._env, self.agent = env, agent
         self.observation, info = env.reset(options={"deal": deal})
         self.deal: Deal = info["deal"] if deal is None else deal
         self.actions: list[int] = []
@@ -47,9 +48,15 @@ class Episode:
         """What went wrong, for the last two."""
 
     def __iter__(self) -> Iterator[Move]:
-        try:
-            self._agent.reset()
+        with self.watching():
+            self.agent.reset()
             yield from self._moves()
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        """End the game as an error if the block raises."""
+        try:
+            yield
         except (KeyboardInterrupt, GeneratorExit):
             raise
         except BaseException as error:  # `sys.exit` and `CancelledError` are no Exceptions
@@ -64,7 +71,7 @@ class Episode:
         inner, in_a_row = unwrap(self._env), 0
         while not self.result:
             seen, mask = self.observation, inner.action_masks()
-            action = self._agent.act(seen, mask)
+            action = self.agent.act(seen, mask)
             if action is None:
                 self.result = "conceded"
                 return

@@ -23,7 +23,9 @@ def play_together(
     game: Game, agent: Any, deals: Sequence[Deal], step_limit: int, reward: str = "progress"
 ) -> Iterator[Finished]:
     """Each game as it ends. The batch shrinks as it goes, so that a long game costs no more."""
-    batch = Batch(game, len(deals), reward=reward, max_episode_steps=step_limit, autoreset_mode="Disabled")
+    batch = Batch(
+        game, len(deals), reward=reward, max_episode_steps=step_limit, autoreset_mode="Disabled"
+    )
     observations, masks = batch.reset(deals=list(deals))[0], batch.action_masks()
     places, live = np.arange(len(deals)), np.ones(len(deals), np.bool_)
     lines, totals = np.empty((64, len(deals)), np.int32), np.zeros(len(deals))
@@ -31,7 +33,9 @@ def play_together(
     while live.any():
         actions = np.zeros(len(live), np.int64)
         whole = live.all()
-        actions[live] = agent.act_batch(*((observations, masks) if whole else (observations[live], masks[live])))
+        actions[live] = agent.act_batch(
+            *((observations, masks) if whole else (observations[live], masks[live]))
+        )
         result = batch.step(actions, None if whole else live)
         if step == len(lines):
             lines = np.concatenate([lines, lines])
@@ -56,5 +60,11 @@ def _finished(
         if result.illegal[game]:
             ending = "illegal"
         else:
-            ending = "won" if result.success[game] else "lost" if result.terminated[game] else "truncated"
+            ending = (
+                "won"
+                if result.success[game]
+                else "lost"
+                if result.terminated[game]
+                else "truncated"
+            )
         yield Finished(int(places[game]), ending, lines[:, game].tolist(), state, totals[game])

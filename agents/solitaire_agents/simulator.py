@@ -10,8 +10,8 @@ from solitaire_agents.calling import BYTES, WORD, WORDS, Address, address_of
 from solitaire_envs import Game
 from solitaire_envs.arrays import Bytes, Words
 from solitaire_envs.compiled import inlined, kernel, specialise
-from solitaire_envs.game import PLAYING, STATUS, WON
 from solitaire_envs.deals.shuffling import splitmix
+from solitaire_envs.game import PLAYING, STATUS, WON
 
 SHOWED, WINS = 1, 2
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)

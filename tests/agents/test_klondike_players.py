@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
+from solitaire_agents.games.klondike.scorer import SURVEY, new_scratch
+from solitaire_agents.games.klondike.scorer_training import new_table, train_scorer
 
 from solitaire_agents import make_agent
 from solitaire_agents.games.klondike import board, lanes
-from solitaire_agents.games.klondike.scorer import SURVEY, new_scratch
-from solitaire_agents.games.klondike.scorer_training import new_table, train_scorer
 from solitaire_envs.compiled import kernel
 from tests.envs.test_states import with_unseen_cards_permuted
 from tests.support import label, make, pick, play, random_game

@@ -1,130 +1,146 @@
 """Playing a benchmark's games. This is what runs in the workers."""
 
 import hashlib
+import os
 import threading
 import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
-import gymnasium as gym
-
-from solitaire_agents.agent import Agent
+from solitaire_agents import referee
 from solitaire_agents.benchmark.records import Record
-from solitaire_agents.catalog import make_agent
-from solitaire_agents.environments import make_env, unwrap
-from solitaire_envs import Deal, Game, SolitaireEnv, deal_text
+from solitaire_agents.catalog import Source, maker_of
+from solitaire_agents.environments import make_env, step_limit_of, unwrap
+from solitaire_agents.episode import Episode
+from solitaire_agents.lockstep import play_together
+from solitaire_agents.network.player import NetworkAgent
+from solitaire_agents.planning.solver import solve_deal
+from solitaire_agents.referee import wins_on_the_table
+from solitaire_agents.sb3_agent import ModelAgent
+from solitaire_envs import Deal, Game
+from solitaire_envs.arrays import Words
 
-MOST_ILLEGAL_IN_A_ROW = 20
+__all__ = ["Setup", "Task", "game_seed", "record_of", "takes_batches", "wins_on_the_table"]
 
 _local = threading.local()  # Dask workers run tasks on several threads
 
 
 class Task(NamedTuple):
+    label: str | None
+    """The agent as the user named it, or None for the solver's verdicts."""
+    deals: list[tuple[int, Deal]]
+
+
+def game_seed(seed: int, game: Game, deal: Deal) -> int:
+    """An agent's seed for one game: independent of who plays it, where, and in what order."""
+    return int.from_bytes(hashlib.sha256(f"{seed} {game.deal_text(deal)}".encode()).digest()[:4])
+
+
+def takes_batches(agent: Any) -> bool:
+    """Only these are known to keep nothing from one move to the next."""
+    return isinstance(agent, NetworkAgent | ModelAgent)
+
+
+def record_of(
+    game: Game,
+    label: str,
+    place: tuple[int, Deal],
+    result: str,
+    actions: list[int],
+    state: Words,
+    seconds: float = 0.0,
+) -> Record:
+    """Of a game that has reached `state`. A win counts only if it replays on the table."""
+    names, message = game.action_names, ""
+    if result == "won" and not wins_on_the_table(game, place[1], actions):
+        result, message = "error", "the win does not replay under table rules"
+    moves, scores = [names[action] for action in actions], referee.scores_of(game, state)
+    return Record(label, *place, result, moves, 0, scores, round(seconds, 6), message)
+
+
+class Setup(NamedTuple):
+    """All that a worker needs to play a benchmark's tasks."""
+
     token: str
     """The same for the tasks of one call of `bench`, which may share environments and agents."""
     env_id: str
     options: dict[str, Any]
     seed: int
-    label: str | None
-    """The agent as the user named it, or None for the solver's verdicts."""
-    agent: str
-    deals: list[tuple[int, Deal]]
+    sources: dict[str, Source]
 
+    def prepare(self, task: Task) -> Any:
+        """Make the task's agent, and load the kernels, so that no game's time includes that."""
+        if getattr(_local, "token", None) != self.token:
+            _local.env, _local.makers, _local.agents = make_env(self.env_id, self.options), {}, {}
+            _local.env.step(_local.env.reset()[1]["action_mask"].argmax())
+            wins_on_the_table(unwrap(_local.env).game, 0, [])
+            _local.token = self.token
+        if task.label is None:
+            return solve_deal(unwrap(_local.env).game, 0, 1)
+        if task.label not in _local.makers:
+            _local.makers[task.label] = maker_of(self.sources[task.label], _local.env)
+        if task.label not in _local.agents:
+            _local.agents[task.label] = _local.makers[task.label](0)
+        return _local.agents[task.label]
 
-def game_seed(seed: int, deal: Deal) -> int:
-    """An agent's seed for one game: independent of who plays it, where, and in what order."""
-    return int.from_bytes(hashlib.sha256(f"{seed} {deal_text(deal)}".encode()).digest()[:4])
+    def play(self, task: Task, before: Callable[[str, Deal], None] | None = None) -> list[Record]:
+        agent, home = self.prepare(task), Path.cwd()
+        game = unwrap(_local.env).game
+        if task.label is None:
+            return [_verdict(game, *place) for place in task.deals]
+        if takes_batches(agent) and len(task.deals) > 1:
+            with suppress(Exception):  # one at a time, it will fail in a game that can be named
+                return _play_together(game, task.label, agent, task.deals)
+        played = []
+        for place in task.deals:
+            if before:
+                before(task.label, place[1])
+            try:
+                played.append(self._play_one(game, task.label, place))
+            finally:
+                os.chdir(home)
+        return played
 
-
-def run_task(task: Task) -> list[Record]:
-    if getattr(_local, "token", None) != task.token:
-        _local.env, _local.agents = make_env(task.env_id, task.options), {}
-        _local.token = task.token
-        # Loads the kernels, so that the first game's time is like any other's.
-        _local.env.step(_local.env.reset()[1]["action_mask"].argmax())
-    if task.label is None:
-        return [_verdict(unwrap(_local.env).game, number, deal) for number, deal in task.deals]
-    return [_play(task, _local.env, number, deal) for number, deal in task.deals]
-
-
-def _fresh_agent(task: Task, env: gym.Env[Any, Any], deal: Deal) -> Agent:
-    agent: Any = _local.agents.get(task.agent)
-    if hasattr(agent, "reseed"):
-        agent.reseed(game_seed(task.seed, deal))
-    else:
-        agent = _local.agents[task.agent] = make_agent(task.agent, env, game_seed(task.seed, deal))
-    agent.reset()
-    return agent  # type: ignore[no-any-return]
-
-
-def _play(task: Task, env: gym.Env[Any, Any], number: int, deal: Deal) -> Record:
-    inner = unwrap(env)
-    observation, _ = env.reset(options={"deal": deal})
-    actions: list[int] = []
-    result, message, illegal, in_a_row = "", "", 0, 0
-    started = time.thread_time()
-    try:
-        agent = _fresh_agent(task, env, deal)
-        started = time.thread_time()  # making an agent is not part of a game
-        while not result:
-            action = agent.act(observation, inner.action_masks())
-            if action is None:
-                result = "conceded"
-                break
-            observation, _, terminated, truncated, info = env.step(action)
-            if info["illegal_action"]:
-                illegal, in_a_row = illegal + 1, in_a_row + 1
+    def _play_one(self, game: Game, label: str, place: tuple[int, Deal]) -> Record:
+        agent, seed = _local.agents.get(label), game_seed(self.seed, game, place[1])
+        episode = Episode(_local.env, agent, place[1])
+        with episode.watching():
+            if hasattr(agent, "reseed"):
+                agent.reseed(seed)
             else:
-                actions.append(int(action))
-                in_a_row = 0
-            if terminated:
-                result = "won" if info["is_success"] else "lost"
-            elif in_a_row == MOST_ILLEGAL_IN_A_ROW:
-                result = "illegal"
-                message = f"{in_a_row} illegal moves in a row, the last {inner.action_name(action)}"
-            elif truncated:
-                result = "truncated"
-    except (Exception, SystemExit) as error:
-        result, message = "error", f"{type(error).__name__}: {error}"[:500]
-        _local.agents.pop(task.agent, None)  # it may be in any state now
-    seconds = round(time.thread_time() - started, 6)
-    if result == "won" and not wins_on_the_table(inner.game, deal, actions):
-        result, message = "error", "the win does not replay under table rules"
-    moves = [inner.game.action_names[action] for action in actions]
-    return Record(
-        task.label, number, deal, result, moves, illegal, inner.scores(), seconds, message
-    )
+                episode.agent = _local.agents[label] = _local.makers[label](seed)
+        started = time.thread_time()  # making an agent is not part of a game
+        if not episode.result:
+            episode.finish()
+        seconds, state = time.thread_time() - started, unwrap(_local.env).get_state()
+        if episode.result == "error":
+            _local.agents.pop(label, None)  # it may be in any state now
+        record = record_of(game, label, place, episode.result, episode.actions, state, seconds)
+        message = episode.message or record.message
+        return record._replace(illegal_moves=episode.illegal_moves, message=message)
+
+    def forget(self) -> None:
+        vars(_local).clear()
 
 
-def wins_on_the_table(game: Game, deal: Deal, actions: list[int]) -> bool:
-    """Replay `actions` from the deal, one table move at a time."""
-    played, table = _referee(game), _referee(game.table_rules)
-    played.reset(options={"deal": deal})
-    table.reset(options={"deal": deal})
-    won = False
-    try:
-        for action in actions:
-            moves = [action]
-            if played is not table:
-                moves = game.table_moves(played.get_state(), action)
-                played.step(action)
-            for move in moves:
-                won = table.step(move)[4]["is_success"]
-    except (ValueError, gym.error.ResetNeeded):
-        return False
-    return won
-
-
-def _referee(game: Game) -> SolitaireEnv:
-    referees: dict[Game, SolitaireEnv] = vars(_local).setdefault("referees", {})
-    if game not in referees:
-        referees[game] = SolitaireEnv(game, strict=True)
-    return referees[game]
+def _play_together(
+    game: Game, label: str, agent: Any, deals: list[tuple[int, Deal]]
+) -> list[Record]:
+    started, limit = time.thread_time(), step_limit_of(_local.env)
+    games = sorted(play_together(game, agent, [deal for _, deal in deals], limit))
+    pace = (time.thread_time() - started) / sum(len(each.actions) for each in games)
+    return [
+        record_of(
+            game, label, place, each.result, each.actions, each.state, pace * len(each.actions)
+        )
+        for place, each in zip(deals, games, strict=True)
+    ]
 
 
 def _verdict(game: Game, number: int, deal: Deal) -> Record:
-    from solitaire_agents.games.klondike.solver import solve
-
     started = time.thread_time()
-    solution = solve(deal, game.options["draw"], game.options["passes"])
+    solution = solve_deal(game, deal)
     seconds = round(time.thread_time() - started, 6)
     return Record(None, number, deal, solution.verdict, list(solution.moves), 0, {}, seconds)

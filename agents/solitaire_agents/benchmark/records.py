@@ -1,21 +1,34 @@
 """`games.jsonl`: a header that says what the benchmark is, then a line for each finished game."""
 
 import json
+import math
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Annotated, Any, BinaryIO, NamedTuple
 
-import numpy as np
+import msgspec
 
-from solitaire_envs import Deal
-from solitaire_envs.files import write_text
+from solitaire_agents import referee
+from solitaire_agents.stored import Format
+from solitaire_envs import Deal, Game, env_ids, make_game
+from solitaire_envs.game import LOST, PLAYING, WON
 
-FORMAT = "solitaire-rl/games"
-VERSION = 1
+FORMAT = Format("solitaire-rl/games", 2, "benchmark")
 GAMES = "games.jsonl"
 FAILURES = ("error", "illegal")
-_HEADER_KEYS = {"env_id": str, "options": dict, "agents": list, "deals": int, "seed": int}
+MOST_DEALS = 100_000_000  # well below the validation deals
+_ENDINGS = {
+    "won": (WON,),
+    "lost": (LOST,),
+    "conceded": (PLAYING, LOST),
+    "truncated": (PLAYING, LOST),
+    "illegal": (PLAYING, LOST),
+    "error": (PLAYING, WON, LOST),
+}
+_VERDICTS = {"winnable": (WON,), "unwinnable": (PLAYING, LOST), "unknown": (PLAYING, LOST)}
+_NOT_RULES = ("reward", "strict", "max_episode_steps")
 _MOST_LINE = 1 << 26
 
 
@@ -36,113 +49,144 @@ class Record(NamedTuple):
     message: str = ""
 
 
-_TYPES = (str | None, int, int | str, str, list, int, dict, int | float, str)
+class _Header(msgspec.Struct):
+    env_id: str
+    options: dict[str, Any]
+    agents: list[str]
+    deals: Annotated[int, msgspec.Meta(ge=1, le=MOST_DEALS)]
+    deal_set: str
+    seed: int
+    package_version: str
+    fingerprints: dict[str, list[str]] = {}
+    groups: dict[str, dict[str, str]] = {}
+    """For each group, the agent in `agents` that each of its seeds plays as."""
 
 
-def _parse_record(line: bytes, path: Path, number: int) -> Record:
+def to_line(record: Record) -> bytes:
     try:
-        record = Record(**json.loads(line))
-        if all(map(isinstance, record, _TYPES)):
-            return record
-    except (ValueError, TypeError, RecursionError):
-        pass
-    raise ValueError(f"{path}: line {number} is not a game record")
+        return msgspec.json.encode(record._asdict()) + b"\n"
+    except UnicodeEncodeError:  # a lone surrogate, as from a file's name
+        return json.dumps(record._asdict()).encode() + b"\n"
 
 
-def _parse_header(file: BinaryIO, path: Path) -> dict[str, Any]:
-    try:
-        header: dict[str, Any] = json.loads(file.readline(_MOST_LINE))
-        foreign = header["format"] != FORMAT
-    except (ValueError, KeyError, TypeError, RecursionError):
-        foreign = True
-    if foreign:
-        raise ValueError(f"{path} is not a solitaire-rl benchmark")
-    if header.get("version") != VERSION:
-        raise ValueError(f"{path} has format {header.get('version')}; this release reads {VERSION}")
-    for key, kind in _HEADER_KEYS.items():
-        if not isinstance(header.get(key), kind):
-            raise ValueError(f"{path} is damaged: its header has no valid {key!r}")
-    return header
+def from_line(line: bytes) -> Record:
+    return Record(**json.loads(line))
 
 
-def _whole_lines(file: BinaryIO, path: Path) -> Iterator[tuple[int, Record]]:
-    """Records with their offsets. A last line without its end was cut off, and does not count."""
-    offset = file.tell()
-    for number, line in enumerate(file, 2):
-        if line.endswith(b"\n"):
-            yield offset, _parse_record(line, path, number)
-            offset += len(line)
+def games_file(folder: str | os.PathLike[str]) -> Path:
+    path = Path(folder) if Path(folder).is_file() else Path(folder) / GAMES
+    if not path.is_file():
+        raise ValueError(f"{folder} holds no benchmark: it has no {GAMES}")
+    return path
+
+
+def read_header(file: BinaryIO, path: Path) -> dict[str, Any]:
+    header, known = FORMAT.read(file.readline(_MOST_LINE), path, _Header)
+    if any(name not in known.agents for seeds in known.groups.values() for name in seeds.values()):
+        raise ValueError(f"{path} is damaged: a group's run is not among its agents")
+    return {"fingerprints": {}, "groups": {}} | header
+
+
+def game_in(header: dict[str, Any]) -> Game | None:
+    """The benchmark's rules, if its id is registered. Reading a file imports nothing."""
+    env_id = header["env_id"].rpartition(":")[2]
+    options = {name: v for name, v in header["options"].items() if name not in _NOT_RULES}
+    return make_game(env_id, **options) if env_id in env_ids() else None
+
+
+def is_numbered(header: dict[str, Any]) -> bool:
+    """Whether its deals are 0, 1, 2, …"""
+    return re.fullmatch(r"deals 0–[\d,]+", header["deal_set"]) is not None
+
+
+def checked_lines(
+    file: BinaryIO, path: Path, header: dict[str, Any], replay: bool = True
+) -> Iterator[tuple[int, int, Record]]:
+    """Each record's line and offset. It leaves `file` before a last line that was cut off."""
+    game, numbered, offset = game_in(header) if replay else None, is_numbered(header), file.tell()
+    agents = {*header["agents"], None}
+    ids = {name: action for action, name in enumerate(game.action_names)} if game else {}
+    for number, line in enumerate(iter(lambda: file.readline(_MOST_LINE), b""), 2):
+        try:
+            record = msgspec.convert(tuple(from_line(line)), Record) if line.strip() else None
+        except (ValueError, TypeError, RecursionError, msgspec.ValidationError):
+            if not line.endswith(b"\n") and len(line) < _MOST_LINE:
+                break
+            raise ValueError(f"{path}: line {number} is not a game record") from None
+        if record:
+            try:
+                if record.agent not in agents or not 0 <= record.number < header["deals"]:
+                    raise ValueError("it is a game from another benchmark")
+                if numbered and record.deal != record.number:
+                    raise ValueError(
+                        f"game {record.number} is of deal {record.number}, not {record.deal!r:.40}"
+                    )
+                _check_result(record, game, ids)
+            except ValueError as error:
+                raise ValueError(f"{path}: line {number} cannot be right: {error}") from None
+            yield number, offset, record
+        offset += len(line)
     file.seek(offset)
+
+
+def _check_result(record: Record, game: Game | None, ids: dict[str, int]) -> None:
+    endings = (_VERDICTS if record.agent is None else _ENDINGS).get(record.result)
+    if endings is None:
+        raise ValueError(f"{record.result!r:.40} is not a result")
+    if not (0 <= record.seconds < math.inf and record.illegal_moves >= 0):
+        raise ValueError("its time or its count of illegal moves is out of range")
+    if game is None:
+        return
+    rules = game.table_rules if record.agent is None else game
+    if rules.action_names is not game.action_names:
+        ids = {name: action for action, name in enumerate(rules.action_names)}
+    state = rules.deal_state(record.deal)
+    status = referee.replay(rules, state, [ids.get(move, -1) for move in record.moves])
+    if status == referee.ILLEGAL:
+        raise ValueError("its moves are not legal on its deal")
+    if status not in endings:
+        raise ValueError(f"its moves do not end in the result {record.result!r}")
+    for name, score in referee.scores_of(game, state).items() if record.agent is not None else ():
+        if not math.isclose(record.scores.get(name, math.nan), score, abs_tol=1e-6):
+            raise ValueError(f"its moves do not earn its {name} score")
 
 
 def read_records(folder: str | os.PathLike[str]) -> tuple[dict[str, Any], Iterator[Record]]:
     """A benchmark's header, and its records in the order in which they finished."""
-    path = Path(folder) if Path(folder).is_file() else Path(folder) / GAMES
-    if not path.is_file():
-        raise ValueError(f"{folder} holds no benchmark: it has no {GAMES}")
+    path = games_file(folder)
 
     def records() -> Iterator[Record]:
         with path.open("rb") as file:
-            file.readline()
-            yield from (record for _, record in _whole_lines(file, path))
+            yield from (
+                record for _, _, record in checked_lines(file, path, read_header(file, path))
+            )
 
     with path.open("rb") as file:
-        return _parse_header(file, path), records()
+        return read_header(file, path), records()
 
 
-class Ledger:
-    """The open file. It keeps only each record's offset in memory."""
+def find_record(
+    folder: str | os.PathLike[str], agent: str | None, deal: Deal | None
+) -> tuple[dict[str, Any], Record]:
+    """An agent's game of a deal. None stands for the only agent, and for its first game."""
+    header, records = read_records(folder)
+    agent = only_agent(header, agent)
+    game = game_in(header)
+    cards: Any = game.deal_text if game else str
+    wanted = None if deal is None else cards(deal)
+    for record in records:
+        if record.agent == agent and (
+            cards(record.deal) == wanted if wanted else not record.number
+        ):
+            return header, record
+    where = "its first deal" if deal is None else f"deal {deal}"
+    raise ValueError(f"{folder} has no game by {agent} on {where}")
 
-    def __init__(self, folder: Path, header: dict[str, Any]) -> None:
-        self._path = folder / GAMES
-        if not self._path.exists():
-            write_text(
-                self._path, json.dumps({"format": FORMAT, "version": VERSION, **header}) + "\n"
-            )
-        self._file = self._path.open("r+b")
-        try:
-            self.header = _parse_header(self._file, self._path)
-            self._refuse_other(header)
-            self._offsets = {
-                agent: np.zeros(header["deals"], np.int64) for agent in (*header["agents"], None)
-            }
-            for offset, record in _whole_lines(self._file, self._path):
-                if record.agent not in self._offsets or not 0 <= record.number < header["deals"]:
-                    raise ValueError(f"{self._path} holds a game from another benchmark")
-                self._offsets[record.agent][record.number] = offset
-            self._file.truncate()
-        except BaseException:
-            self._file.close()
-            raise
 
-    def _refuse_other(self, header: dict[str, Any]) -> None:
-        for key, value in header.items():
-            if key != "package_version" and self.header.get(key) != value:
-                raise ValueError(
-                    f"{self._path.parent} holds a different benchmark (its {key}: "
-                    f"{self.header.get(key)}, not {value}): choose another --out"
-                )
-
-    def missing(self, agent: str | None) -> Iterator[int]:
-        """The places of the deals that `agent` has yet to play."""
-        return (number for number, offset in enumerate(self._offsets[agent]) if not offset)
-
-    def count(self, agent: str | None) -> int:
-        return int(np.count_nonzero(self._offsets[agent]))
-
-    def add(self, record: Record) -> None:
-        offset = self._file.seek(0, os.SEEK_END)
-        self._file.write(json.dumps(record._asdict(), separators=(",", ":")).encode() + b"\n")
-        self._file.flush()
-        self._offsets[record.agent][record.number] = offset
-
-    def get(self, agent: str | None, number: int) -> Record:
-        self._file.seek(self._offsets[agent][number])
-        return Record(**json.loads(self._file.readline()))
-
-    def games(self, agent: str | None) -> Iterator[Record]:
-        """An agent's records in the order of the deals, whatever order they finished in."""
-        return (self.get(agent, number) for number in range(self.header["deals"]))
-
-    def close(self) -> None:
-        self._file.close()
+def only_agent(header: dict[str, Any], agent: str | None) -> str:
+    """The agent whose records are meant."""
+    agents = list(header["groups"].get(agent, {}).values()) or header["agents"]
+    if agent in agents or (len(agents) == 1 and (agent is None or agent in header["groups"])):
+        return str(agent if agent in agents else agents[0])
+    wrong = "" if agent is None or agent in header["groups"] else f"there is no agent {agent!r}; "
+    raise ValueError(f"{wrong}choose one with --agent: {', '.join(agents)}")

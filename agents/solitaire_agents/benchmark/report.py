@@ -10,7 +10,8 @@ import msgspec
 
 from solitaire_agents.benchmark import tables
 from solitaire_agents.benchmark.charts import charts_of
-from solitaire_agents.benchmark.records import Ledger, Record
+from solitaire_agents.benchmark.ledger import Ledger
+from solitaire_agents.benchmark.records import Record
 from solitaire_agents.benchmark.summary import Summary
 from solitaire_envs import Game, SolitaireEnv
 from solitaire_envs.files import write_text
@@ -39,9 +40,12 @@ def write_report(path: Path, summary: Summary, ledger: Ledger, game: Game) -> No
 def _examples(summary: Summary, ledger: Ledger) -> Iterator[list[Record]]:
     """A few deals that only one of two agents won: each pair's shortest, and then its next."""
     each = max(1, min(_GAMES_A_PAIR, _MOST_GAMES // max(1, len(summary.pairs))))
+    groups = ledger.header["groups"]
+    runs = {r.agent: groups[r.agent][next(iter(r.seeds))] for r in summary.agents if r.seeds}
     ranked = []
     for pair in summary.pairs[:_MOST_GAMES]:
-        both = [[ledger.get(name, n) for name in (pair.first, pair.second)] for n in pair.examples]
+        names = [runs.get(name, name) for name in (pair.first, pair.second)]
+        both = [[ledger.get(name, number) for name in names] for number in pair.examples]
         both.sort(key=lambda records: max(len(record.moves) for record in records))
         ranked += enumerate(both[:each])
     moves = 0

@@ -1,38 +1,36 @@
 """Running a benchmark, from wherever it was left."""
 
-import hashlib
+import dataclasses
 import json
+import math
 import os
 import tempfile
 import uuid
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from solitaire_agents.benchmark.playing import Task, run_task
-from solitaire_agents.benchmark.records import GAMES, Ledger
+from solitaire_agents.benchmark.dispatch import Dispatcher, Workers
+from solitaire_agents.benchmark.entrants import admit, entrants_of
+from solitaire_agents.benchmark.fingerprints import fingerprint
+from solitaire_agents.benchmark.ledger import Ledger, describe_deals
+from solitaire_agents.benchmark.playing import Setup, Task, takes_batches
+from solitaire_agents.benchmark.records import GAMES, MOST_DEALS
 from solitaire_agents.benchmark.report import write_report
 from solitaire_agents.benchmark.spreadsheets import write_spreadsheets
 from solitaire_agents.benchmark.summary import Summary, summarise
-from solitaire_agents.catalog import agent_names, make_agent
 from solitaire_agents.environments import full_id, make_env, package_version, unwrap
-from solitaire_agents.folders import is_vacant, occupy
-from solitaire_agents.network.catalog import weights_file
-from solitaire_agents.parallel import check_workers, run_tasks
+from solitaire_agents.folders import expendable, is_vacant, occupy
+from solitaire_agents.parallel import check_workers
 from solitaire_envs import Deal, Game, check_deals
 from solitaire_envs.checks import is_integer, whole_number
 from solitaire_envs.files import write_text
 
-MOST_DEALS = 100_000_000  # well below the validation deals
-_TASK_SECONDS = 0.1
-_MOST_IN_A_TASK = 500
-
 
 def bench(
     env_id: str,
-    agents: Sequence[str | os.PathLike[str]],
+    agents: Sequence[Any] | Mapping[str, Any],
     deals: int | Iterable[Deal] | str | os.PathLike[str] = 1000,
     out: str | os.PathLike[str] | None = None,
     *,
@@ -41,127 +39,124 @@ def bench(
     jobs: int = 1,
     scheduler: str | None = None,
     winnable: bool = False,
+    time_limit: float | None = None,
     on_progress: Callable[[int, int], None] | None = None,
 ) -> Summary:
     """Have each agent play each deal once, and compare them.
 
-    `deals` is a count (deals 0, 1, 2, …), a list, or a file. With `out`, records and reports go to
-    that folder, and the same call carries on after an interruption. `winnable` also runs the
-    solver. `on_progress` is given the games finished and their total.
+    `agents` are what `make_agent` takes, in a list or by label. `deals` is a count (deals 0, 1,
+    2, …), a list, or a file. With `out`, records and reports go to that folder, and only the games
+    that it lacks are played. `winnable` also runs the solver. A game that takes more than
+    `time_limit` seconds is lost. `on_progress` is given the games finished and their total.
     """
     env_id, options = full_id(env_id), dict(options or {})
-    seed = whole_number("seed", seed, 0)
-    check_workers(jobs, scheduler)
+    seed, workers = whole_number("seed", seed, 0), _check_workers(jobs, scheduler, time_limit)
     for name in options.keys() & {"deals", "render_mode"}:
         raise ValueError(f"{name} is not an option for a benchmark")
-    env = make_env(env_id, options)
-    game = unwrap(env).game
-    if winnable and type(game).__name__ != "Klondike":
-        raise ValueError("only Klondike has a solver to say which deals are winnable")
-    sources = _check_agents(agents, env, game)
-    chosen, deal_set = _check_deals(deals)
-    header = {
+    game = unwrap(make_env(env_id, options)).game
+    (sources, lineup), chosen = entrants_of(agents, game), deals_of(deals, game)
+    setup = Setup(uuid.uuid4().hex, env_id, options, seed, sources)
+    with ExitStack() as stack:
+        stack.callback(setup.forget)
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out)
+        folder, home = folder.absolute(), Path.cwd()
+        stack.callback(os.chdir, home)  # an agent may wander off
+        made = {label: setup.prepare(Task(label, [])) for label in sources}
+        marks = {label: fingerprint(sources[label], agent) for label, agent in made.items()}
+        os.chdir(home)
+        header = new_header(env_id, game, options, chosen, seed)
+        ledger = open_ledger(stack, folder, header | {"agents": list(sources)}, chosen)
+        fingerprints = admit(ledger, setup, marks, len(chosen))
+        grow(ledger, header, lineup, fingerprints)
+        players = dict[str | None, bool]({label: takes_batches(made[label]) for label in made})
+        reused = sum(ledger.count(label, len(chosen)) for label in players)
+        try:
+            dispatcher = Dispatcher(ledger, setup, game, chosen, workers)
+            dispatcher.run(folder, players | ({None: False} if winnable else {}), on_progress)
+        finally:
+            # What an agent did to itself while it played, such as counting, is no change.
+            for label in fingerprints.keys() & made.keys():
+                if sources[label].kind in ("code", "live"):
+                    after = fingerprint(sources[label], made[label])
+                    known = dict.fromkeys([fingerprints[label][0], marks[label], after])
+                    fingerprints = fingerprints | {label: list(known)}
+            ledger.update(fingerprints=fingerprints)
+        comparable = isinstance(chosen, range) and "max_episode_steps" not in options
+        summary = summarise(ledger, header, lineup, game, comparable)
+        if out is not None:
+            with expendable(folder / "summary.json"):
+                write_text(folder / "summary.json", json.dumps(summary.as_json(), indent=2) + "\n")
+            write_spreadsheets(folder, summary, ledger, list(sources))
+            with expendable(folder / "report.html"):
+                write_report(folder / "report.html", summary, ledger, game)
+    return dataclasses.replace(summary, reused=reused)
+
+
+def _check_workers(jobs: int, scheduler: str | None, time_limit: Any) -> Workers:
+    check_workers(jobs, scheduler)
+    if time_limit is not None:
+        if not isinstance(time_limit, int | float) or not 0 < time_limit < math.inf:
+            raise ValueError(f"time_limit is a positive number of seconds, not {time_limit!r:.40}")
+        if scheduler:
+            raise ValueError("a time limit needs local workers: give jobs, not a scheduler")
+    return Workers(jobs, scheduler, time_limit)
+
+
+def deals_of(deals: Any, game: Game) -> Sequence[Deal]:
+    if is_integer(deals):
+        return range(whole_number("the number of deals", deals, 1, MOST_DEALS))
+    return check_deals(deals, game)
+
+
+def new_header(
+    env_id: str, game: Game, options: dict[str, Any], deals: Sequence[Deal], seed: int
+) -> dict[str, Any]:
+    return {
         "env_id": env_id,
         "options": game.options | {k: v for k, v in options.items() if k not in game.options},
-        "agents": list(sources),
-        "weights": {
-            label: _digest(Path(source))
-            for label, source in sources.items()
-            if Path(source).is_absolute() and Path(source).is_file()
-        },
-        "deals": len(chosen),
-        "deal_set": deal_set,
+        "agents": [],
+        "deals": len(deals),
+        "deal_set": describe_deals(deals),
         "seed": seed,
         "package_version": package_version(),
     }
-    with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out)
-        if not is_vacant(folder) and not (folder / GAMES).exists():
-            raise ValueError(f"{folder} holds other files than a benchmark: choose another --out")
-        stack.enter_context(occupy(folder))
-        ledger = stack.enter_context(closing(Ledger(folder, header)))
-        players = dict[str | None, str](sources.items()) | ({None: ""} if winnable else {})
-        template = Task(uuid.uuid4().hex, env_id, options, seed, None, "", [])
-        _play_missing(ledger, template, players, chosen, jobs, scheduler, on_progress)
-        comparable = isinstance(chosen, range) and "max_episode_steps" not in options
-        summary = summarise(ledger, game, comparable)
-        if out is not None:
-            write_text(folder / "summary.json", json.dumps(summary.as_json(), indent=2) + "\n")
-            write_spreadsheets(folder, summary, ledger)
-            write_report(folder / "report.html", summary, ledger, game)
-    return summary
 
 
-def _check_agents(agents: Any, env: Any, game: Game) -> dict[str, str]:
-    """Each agent's label, and the name by which a worker in any folder can make it."""
-    if isinstance(agents, str | os.PathLike) or not agents:
-        raise ValueError("give a list of one or more agents")
-    sources = {}
-    for agent in agents:
-        label = os.fspath(agent)
-        if label in sources:
-            raise ValueError(f"agent {label!r} is named twice")
-        make_agent(agent, env, 0)
-        is_path = Path(label).exists() and not (
-            isinstance(agent, str) and label in agent_names(game)
-        )
-        sources[label] = str(weights_file(Path(label)).resolve()) if is_path else label
-    return sources
-
-
-def _digest(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()[:16]
-
-
-def _check_deals(deals: Any) -> tuple[Sequence[Deal], str]:
-    if is_integer(deals):
-        count = whole_number("the number of deals", deals, 1, MOST_DEALS)
-        return range(count), f"deals 0–{count - 1:,}"
-    listed = check_deals(deals)
-    digest = hashlib.sha256()
-    for deal in listed:
-        digest.update(f"{deal}\n".encode())
-    return listed, f"{len(listed):,} listed deals (SHA-256 {digest.hexdigest()[:16]})"
-
-
-def _play_missing(
-    ledger: Ledger,
-    template: Task,
-    players: dict[str | None, str],
+def open_ledger(
+    stack: ExitStack,
+    folder: Path,
+    header: dict[str, Any],
     deals: Sequence[Deal],
-    jobs: int,
-    scheduler: str | None,
-    on_progress: Callable[[int, int], None] | None,
+    replay: bool = True,
+) -> Ledger:
+    """Locked until `stack` closes."""
+    if not is_vacant(folder) and not (folder / GAMES).exists():
+        raise ValueError(f"{folder} holds other files than a benchmark: choose another --out")
+    stack.enter_context(occupy(folder))
+    return stack.enter_context(closing(Ledger(folder / GAMES, header, deals, replay)))
+
+
+def grow(
+    ledger: Ledger,
+    wanted: dict[str, Any],
+    lineup: dict[str, dict[str, str] | None],
+    fingerprints: dict[str, list[str]],
 ) -> None:
-    total, done = len(players) * len(deals), sum(map(ledger.count, players))
-    if done == total:
-        return
-    if ledger.header.get("package_version") != package_version():
-        raise ValueError(
-            f"this benchmark was begun with solitaire-rl {ledger.header.get('package_version')}: "
-            "finish it with that release, or choose another --out"
-        )
-    # Workers get about a tenth of a second's games at a time, so a kill costs no more than that.
-    sizes = dict.fromkeys(players, 1)
-    shared = jobs > 1 or scheduler is not None
-
-    def tasks() -> Iterator[Task]:
-        for label, agent in players.items():
-            missing = ledger.missing(label)
-            while numbers := list(islice(missing, sizes[label])):
-                yield template._replace(
-                    label=label, agent=agent, deals=[(n, deals[n]) for n in numbers]
-                )
-
-    with closing(run_tasks(run_task, tasks(), jobs, scheduler)) as results:
-        for records in results:
-            for record in records:
-                ledger.add(record)
-            done += len(records)
-            if shared:
-                fitting = _TASK_SECONDS * len(records) / (sum(r.seconds for r in records) + 1e-6)
-                sizes[records[0].agent] = max(
-                    1, min(int(fitting), 2 * len(records), _MOST_IN_A_TASK)
-                )
-            if on_progress:
-                on_progress(done, total)
+    """Make room for more agents and more deals. What the benchmark has already, it keeps."""
+    stored = ledger.header
+    for label, seeds in lineup.items():
+        if label in (stored["groups"] if seeds is None else stored["agents"]):
+            raise ValueError(
+                f"{label} has changed between a group and one agent: give it a new label"
+            )
+    labels = [name for label, seeds in lineup.items() for name in (seeds or {0: label}).values()]
+    groups = {label: stored["groups"].get(label, {}) | s for label, s in lineup.items() if s}
+    longest = max(stored, wanted, key=lambda header: header["deals"])
+    ledger.update(
+        agents=list(dict.fromkeys([*stored["agents"], *labels])),
+        groups=stored["groups"] | groups,
+        fingerprints=fingerprints,
+        deals=longest["deals"],
+        deal_set=longest["deal_set"],
+        package_version=wanted["package_version"],
+    )

@@ -1,24 +1,24 @@
 """A benchmark as CSV files."""
 
-import csv
-import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from solitaire_agents.benchmark.records import Ledger
+from solitaire_agents.benchmark.ledger import Ledger
 from solitaire_agents.benchmark.statistics import Estimate
 from solitaire_agents.benchmark.summary import Summary
-from solitaire_envs.files import atomic_writer
+from solitaire_agents.csv_files import write_csv
 
 Row = dict[str, Any]
 
 
-def write_spreadsheets(folder: Path, summary: Summary, ledger: Ledger) -> None:
-    _write(folder / "summary.csv", _agent_rows(summary))
-    _write(folder / "games.csv", _game_rows(summary, ledger))
+def write_spreadsheets(folder: Path, summary: Summary, ledger: Ledger, labels: list[str]) -> None:
+    write_csv(folder / "summary.csv", _agent_rows(summary))
+    write_csv(folder / "games.csv", _game_rows(ledger, labels, summary.deals))
     if summary.pairs:
-        _write(folder / "pairs.csv", _pair_rows(summary))
+        write_csv(folder / "pairs.csv", _pair_rows(summary))
+    else:
+        (folder / "pairs.csv").unlink(missing_ok=True)
 
 
 def _columns(name: str, estimate: Estimate) -> Row:
@@ -45,26 +45,9 @@ def _pair_rows(summary: Summary) -> Iterator[Row]:
         )
 
 
-def _game_rows(summary: Summary, ledger: Ledger) -> Iterator[Row]:
-    for result in summary.agents:
-        for record in ledger.games(result.agent):
+def _game_rows(ledger: Ledger, labels: list[str], deals: int) -> Iterator[Row]:
+    for label in labels:
+        for record in ledger.games(label, deals):
             row = {"agent": record.agent, "deal": record.deal, "result": record.result}
             row |= {"moves": len(record.moves), "illegal_moves": record.illegal_moves}
             yield row | record.scores | {"seconds": record.seconds, "message": record.message}
-
-
-def _as_text(value: Any) -> Any:
-    """Keep a spreadsheet from taking text for a formula."""
-    risky = isinstance(value, str) and value.lstrip(" ").startswith(tuple("=+-@\t\r\n"))
-    return f"'{value}" if risky else value
-
-
-def _write(path: Path, rows: Iterable[Row]) -> None:
-    with atomic_writer(path) as file:
-        text = io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="")
-        writer = csv.writer(text)
-        for index, row in enumerate(rows):
-            if index == 0:
-                writer.writerow(row)
-            writer.writerow(map(_as_text, row.values()))
-        text.detach()

@@ -1,8 +1,11 @@
 """95% intervals and tests for win rates."""
 
 import math
+from collections.abc import Callable
 from statistics import NormalDist
 from typing import NamedTuple
+
+from solitaire_envs.arrays import Bools
 
 _Z = NormalDist().inv_cdf(0.975)
 
@@ -13,7 +16,7 @@ class Estimate(NamedTuple):
     high: float
 
 
-def wilson(wins: int, games: int) -> Estimate:
+def wilson(wins: float, games: float) -> Estimate:
     """A share, with Wilson's score interval."""
     centre = (wins + _Z**2 / 2) / (games + _Z**2)
     radius = _Z * math.sqrt(wins * (games - wins) / games + _Z**2 / 4) / (games + _Z**2)
@@ -55,3 +58,69 @@ def mcnemar(first: int, second: int) -> float:
         for wins in range(min(first, second) + 1)
     )
     return min(1.0, 2 * tail)
+
+
+def over_seeds(won: Bools) -> Estimate:
+    """The mean win rate of runs that played the same deals; `won[run, deal]`.
+
+    The interval covers both new seeds and new deals. Its two parts are joined as in Newcombe's:
+    Student's for the runs' own rates, and Wilson's for what the deals do to all runs alike.
+    """
+    (runs, deals), rate = won.shape, float(won.mean())
+    if runs == 1:
+        return wilson(int(won.sum()), deals)
+    spread, variance = rate * (1 - rate), _deal_variance(won)
+    games = min(runs * deals, spread / max(variance, 1e-300)) if spread and deals > 1 else deals
+    of_deals, of_seeds = wilson(rate * games, games), _seed_margin(won, 0.05)
+    return Estimate(
+        rate,
+        max(0.0, rate - math.hypot(rate - of_deals.low, of_seeds)),
+        min(1.0, rate + math.hypot(of_deals.high - rate, of_seeds)),
+    )
+
+
+def difference_over_seeds(one: Bools, two: Bools) -> tuple[Estimate, float]:
+    """One mean win rate less another on the same deals, and the p-value that they are equal."""
+    gaps, deals = one.mean(axis=0) - two.mean(axis=0), one.shape[1]
+    value = float(gaps.mean())
+    error = math.sqrt((float(gaps.var()) + 1 / deals) / deals)  # never 0, even if all deals agree
+
+    def margin(level: float) -> float:
+        of_deals = error * NormalDist().inv_cdf(1 - level / 2)
+        return math.hypot(of_deals, _seed_margin(one, level), _seed_margin(two, level))
+
+    p_value = _root(lambda level: margin(level) < abs(value), 1e-12, 1.0)
+    return Estimate(value, max(-1.0, value - margin(0.05)), min(1.0, value + margin(0.05))), p_value
+
+
+def _deal_variance(won: Bools) -> float:
+    """The part of the mean's variance that is due to the deals, by a two-way analysis."""
+    (runs, deals), by_deal, by_run = won.shape, won.mean(axis=0), won.mean(axis=1)
+    rate, others = by_run.mean(), max(1, deals - 1)
+    residue = (rate * (1 - rate) - by_deal.var() - by_run.var()) / ((runs - 1) * others)
+    return max(0.0, float(by_deal.var() / others - residue))
+
+
+def _seed_margin(won: Bools, level: float) -> float:
+    runs = len(won)
+    if runs == 1:
+        return 0.0
+    angle = _root(lambda angle: _student(angle, runs - 1) > 1 - level, 0.0, math.pi / 2)
+    return math.tan(angle) * float(won.mean(axis=1).std())
+
+
+def _student(angle: float, freedom: int) -> float:
+    """The chance that Student's |t| is below sqrt(freedom) * tan(angle)."""
+    odd, total = freedom % 2, 0.0
+    term = math.cos(angle) if odd else 1.0
+    for power in range(odd, freedom - 1, 2):
+        total += term
+        term *= math.cos(angle) ** 2 * (power + 1) / (power + 2)
+    return 2 / math.pi * (angle + math.sin(angle) * total) if odd else math.sin(angle) * total
+
+
+def _root(is_past: Callable[[float], bool], low: float, high: float) -> float:
+    for _ in range(40):
+        middle = (low + high) / 2
+        low, high = (low, middle) if is_past(middle) else (middle, high)
+    return high

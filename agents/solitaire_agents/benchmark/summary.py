@@ -7,14 +7,16 @@ from typing import Any
 
 import numpy as np
 
+from solitaire_agents.benchmark import statistics
+from solitaire_agents.benchmark.ledger import Ledger
 from solitaire_agents.benchmark.published import Reference, references
-from solitaire_agents.benchmark.records import FAILURES, Ledger
-from solitaire_agents.benchmark.statistics import Estimate, mcnemar, paired_difference, wilson
+from solitaire_agents.benchmark.records import FAILURES
+from solitaire_agents.benchmark.statistics import Estimate, over_seeds
+from solitaire_agents.stored import Format
 from solitaire_envs import Deal, Game
 from solitaire_envs.arrays import Bools
 
-FORMAT = "solitaire-rl/summary"
-VERSION = 1
+FORMAT = Format("solitaire-rl/summary", 2, "summary")
 _EXAMPLES = 20
 
 
@@ -35,6 +37,8 @@ class AgentResult:
     """The first deal on which it raised or kept playing illegal moves, and what happened."""
     share_of_winnable: Estimate | None
     """Its win rate on the deals that the solver proved winnable."""
+    seeds: dict[str, Estimate] | None = None
+    """For a group, each seed's win rate. The other figures then take in all its runs."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -61,36 +65,45 @@ class Summary:
     pairs: list[PairResult]
     references: list[Reference]
     verdicts: dict[str, int] | None
+    reused: int = dataclasses.field(default=0, compare=False)
+    """How many of the games were in the folder before this call."""
 
     def as_json(self) -> dict[str, Any]:
-        return {"format": FORMAT, "version": VERSION, **_plain(self)}
+        return FORMAT.stamp({name: v for name, v in _plain(self).items() if name != "reused"})
 
 
 def _plain(value: Any) -> Any:
     if dataclasses.is_dataclass(value) or hasattr(value, "_asdict"):
         fields = vars(value) if dataclasses.is_dataclass(value) else value._asdict()
         return {name: _plain(field) for name, field in fields.items()}
+    if isinstance(value, dict):
+        return {name: _plain(item) for name, item in value.items()}
     return [_plain(item) for item in value] if isinstance(value, list | tuple) else value
 
 
-def summarise(ledger: Ledger, game: Game, comparable: bool) -> Summary:
-    """`comparable` says that the deals are random and the step limit is the usual one."""
-    header = ledger.header
-    verdicts, winnable = None, None
-    if ledger.count(None) == header["deals"]:
-        verdicts, winnable = Counter[str](), np.zeros(header["deals"], bool)
-        for record in ledger.games(None):
+def summarise(
+    ledger: Ledger,
+    header: dict[str, Any],
+    lineup: dict[str, dict[str, str] | None],
+    game: Game,
+    comparable: bool,
+) -> Summary:
+    """Of the deals in `header`. `comparable` says that they are random, under the usual limit."""
+    deals, verdicts, winnable = header["deals"], None, None
+    if ledger.count(None, deals) == deals:
+        verdicts, winnable = Counter[str](), np.zeros(deals, bool)
+        for record in ledger.games(None, deals):
             verdicts[record.result] += 1
             winnable[record.number] = record.result == "winnable"
-    wins = {agent: np.zeros(header["deals"], bool) for agent in header["agents"]}
+    wins = {label: np.zeros((len(seeds or "1"), deals), bool) for label, seeds in lineup.items()}
     return Summary(
         header["env_id"],
         header["options"],
-        header["deals"],
+        deals,
         header["deal_set"],
         header["seed"],
         header["package_version"],
-        [_agent_result(ledger, agent, game, won, winnable) for agent, won in wins.items()],
+        [_agent_result(ledger, a, lineup[a], game, won, winnable) for a, won in wins.items()],
         [_pair_result(a, b, wins[a], wins[b]) for a, b in combinations(wins, 2)],
         references(game) if comparable else [],
         None if verdicts is None else dict(sorted(verdicts.items())),
@@ -98,52 +111,53 @@ def summarise(ledger: Ledger, game: Game, comparable: bool) -> Summary:
 
 
 def _agent_result(
-    ledger: Ledger, agent: str, game: Game, won: Bools, winnable: Bools | None
+    ledger: Ledger,
+    agent: str,
+    seeds: dict[str, str] | None,
+    game: Game,
+    won: Bools,
+    winnable: Bools | None,
 ) -> AgentResult:
-    """Also fills in `won`."""
+    """Also fills in `won`, which has a row for each run."""
     results, scores = Counter[str](), defaultdict[str, float](float)
     moves, illegal, seconds, failure = 0, 0, 0.0, None
-    for record in ledger.games(agent):
-        won[record.number] = record.result == "won"
-        results[record.result] += 1
-        moves, illegal = moves + len(record.moves), illegal + record.illegal_moves
-        seconds += record.seconds
-        for name, score in record.scores.items():
-            scores[name] += score
-        if failure is None and record.result in FAILURES:
-            failure = (record.deal, record.message)
-    games, share = len(won), None
-    if winnable is not None and winnable.any():
-        share = wilson(int(won[winnable].sum()), int(winnable.sum()))
+    for row, label in zip(won, seeds.values() if seeds else [agent], strict=True):
+        for record in ledger.games(label, len(row)):
+            row[record.number] = record.result == "won"
+            results[record.result] += 1
+            moves, illegal = moves + len(record.moves), illegal + record.illegal_moves
+            seconds += record.seconds
+            for name, score in record.scores.items():
+                scores[name] += score
+            if failure is None and record.result in FAILURES:
+                failure = (record.deal, record.message)
+    games, any_winnable = won.size, winnable is not None and winnable.any()
     return AgentResult(
         agent=agent,
         sees_hidden_cards=game.shows_hidden_cards,
         games=games,
         wins=results["won"],
-        win_rate=wilson(results["won"], games),
+        win_rate=over_seeds(won),
         mean_scores={name: total / games for name, total in scores.items()},
         mean_moves=moves / games,
         illegal_moves=illegal,
         seconds_per_game=seconds / games,
         results=dict(sorted(results.items())),
         failure=failure,
-        share_of_winnable=share,
+        share_of_winnable=over_seeds(won[:, winnable]) if any_winnable else None,
+        seeds=dict(zip(seeds, map(over_seeds, won[:, None]), strict=True)) if seeds else None,
     )
 
 
 def _pair_result(first: str, second: str, one: Bools, two: Bools) -> PairResult:
-    both, only_one, only_two = (
-        int((one & two).sum()),
-        int((one > two).sum()),
-        int((two > one).sum()),
-    )
-    neither = len(one) - both - only_one - only_two
-    return PairResult(
-        first,
-        second,
-        only_one,
-        only_two,
-        paired_difference(both, only_one, only_two, neither),
-        mcnemar(only_one, only_two),
-        np.flatnonzero(one != two)[:_EXAMPLES].tolist(),
-    )
+    """A group counts as winning the deals that most of its runs won."""
+    mine, theirs = one.mean(axis=0) > 0.5, two.mean(axis=0) > 0.5
+    only_one, only_two = int((mine > theirs).sum()), int((theirs > mine).sum())
+    if len(one) == len(two) == 1:
+        both, neither = int((mine & theirs).sum()), int((~mine & ~theirs).sum())
+        difference = statistics.paired_difference(both, only_one, only_two, neither)
+        p_value = statistics.mcnemar(only_one, only_two)
+    else:
+        difference, p_value = statistics.difference_over_seeds(one, two)
+    examples = np.flatnonzero(mine != theirs)[:_EXAMPLES].tolist()
+    return PairResult(first, second, only_one, only_two, difference, p_value, examples)

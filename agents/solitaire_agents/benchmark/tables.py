@@ -44,8 +44,14 @@ def text_tables(summary: Summary) -> list[TextTable]:
             share = result.share_of_winnable
             row.append(f"{share.value:.2%} ({interval(share)})" if share else "none")
         agents.rows.append(row)
+        for seed, rate in (result.seeds or {}).items():
+            row = [f"  seed {seed}", f"{rate.value:.2%}", interval(rate)]
+            agents.rows.append(row + [""] * (len(agents.header) - len(row)))
+    grouped = any(result.seeds for result in summary.agents)
     pairs = TextTable(
-        "Differences on the same deals", ["Pair", "Points", "95% interval", "McNemar p"], []
+        "Differences on the same deals",
+        ["Pair", "Points", "95% interval", "p-value" if grouped else "McNemar p"],
+        [],
     )
     for pair in summary.pairs:
         value, low, high = (f"{100 * share:+.2f}" for share in pair.difference)
@@ -63,6 +69,8 @@ def notes(summary: Summary) -> list[str]:
         counts = ", ".join(f"{count:,} {verdict}" for verdict, count in summary.verdicts.items())
         lines.append(f"The solver's verdicts: {counts}.")
     for result in summary.agents:
+        if len(result.seeds or ()) > 1:
+            lines.append(f"The intervals for {result.agent} cover both its seeds and the deals.")
         if result.failure:
             failed = sum(result.results.get(kind, 0) for kind in FAILURES)
             lines.append(

@@ -10,10 +10,8 @@ if TYPE_CHECKING:
 
 
 def command(
-    agent: Annotated[
-        list[str], typer.Option(help="A name, a run folder or module:callable. Repeat to compare.")
-    ],
-    env: flags.Env = "KlondikeForward-v0",
+    agent: Annotated[list[str], typer.Option(help=f"{flags.AGENT} Repeat to compare.")],
+    env: flags.Env = None,
     deals: Annotated[
         str, typer.Option(metavar="N|FILE", help="Deals 0 to N-1, or a file.")
     ] = "1000",
@@ -28,37 +26,45 @@ def command(
     winnable: Annotated[
         bool, typer.Option("--winnable", help="Also report wins among the winnable deals.")
     ] = False,
+    time_limit: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="A game that takes longer is lost.")
+    ] = None,
+    deal_format: flags.DealFormat = None,
 ) -> None:
     """Compare agents on the same deals."""
     from solitaire_agents import bench
     from solitaire_agents.cli.terminal import on_interrupt, progress_bar
-    from solitaire_agents.options import parse_pairs
 
+    env_id, options, game = flags.rules(env, "bench", option)
     advice = "The same command carries on." if out else "With --out, a benchmark can carry on."
     with on_interrupt(advice), progress_bar("Playing") as show:
         summary = bench(
-            env,
+            env_id,
             agent,
-            flags.count_or_file(deals),
+            flags.many_deals(deals, game, deal_format),
             out,
-            options=parse_pairs(option or ()),
+            options=options,
             seed=seed,
             jobs=jobs,
             scheduler=scheduler,
             winnable=winnable,
+            time_limit=time_limit,
             on_progress=show,
         )
     print_summary(summary)
     if out:
+        total = sum(result.games for result in summary.agents)
+        print(f"Reused {summary.reused:,} stored games, and played {total - summary.reused:,}.")
         print(f"Report: {out / 'report.html'}")
 
 
 def print_summary(summary: "Summary") -> None:
     from solitaire_agents.benchmark import tables
+    from solitaire_agents.blame import printable
     from solitaire_agents.cli.terminal import print_table
 
-    print(tables.description(summary), end="\n\n")
+    print(printable(tables.description(summary)), end="\n\n")
     for table in tables.text_tables(summary):
         print_table(*table)
     for note in tables.notes(summary):
-        print(note)
+        print(printable(note))

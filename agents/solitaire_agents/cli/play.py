@@ -6,17 +6,21 @@ from solitaire_agents.cli import flags
 
 
 def command(
-    env: flags.Env = "Klondike-v0",
+    env: flags.Env = None,
     deal: flags.OneDeal = None,
     pick: flags.Pick = 1,
-    agent: Annotated[str, typer.Option(help="The agent that gives hints.")] = "heuristic",
+    agent: Annotated[str | None, typer.Option(help=f"Gives hints. {flags.AGENT}")] = None,
     option: flags.Options = None,
     seed: flags.Seed = 0,
+    deal_format: flags.DealFormat = None,
 ) -> None:
     """Play a game yourself, in the terminal."""
     from solitaire_agents.environments import make_env, unwrap
-    from solitaire_agents.options import parse_pairs
     from solitaire_agents.viewing.interactive import Sitting
 
-    game = unwrap(make_env(env, parse_pairs(option or ())))
-    Sitting(game, flags.one_deal(deal, pick), agent, seed).run()
+    env_id, options, game = flags.rules(env, "play", option)
+    chosen, (label, adviser) = (
+        flags.one_deal(deal, pick, game, deal_format),
+        flags.one_agent(agent, game),
+    )
+    Sitting(unwrap(make_env(env_id, options)), chosen, adviser, seed, label).run()

@@ -42,7 +42,7 @@ def command(
     from solitaire_agents.web.server import address_of, listen, make_server
 
     with listen(port) as listener:
-        chosen = None if deals is None else flags.count_or_file(deals)
+        chosen = None if deals is None else int(deals) if deals.isdecimal() else Path(deals)
         server = make_server(
             open_table(env, parse_pairs(option or ()), agent, record, chosen, name)
         )

@@ -14,42 +14,45 @@ if TYPE_CHECKING:
 
 
 def command(
-    deals: Annotated[str, typer.Argument(metavar="FILE|N", help="A file, or deals 0 to N-1.")],
-    draw: Annotated[int, typer.Option(help="1 or 3.")] = 3,
-    passes: Annotated[int | None, typer.Option(help="[default: unlimited]")] = None,
-    budget: Annotated[
-        int | None, typer.Option(help="The most positions to visit for a deal. [default: 3000000]")
-    ] = None,
+    deals: Annotated[
+        str, typer.Argument(metavar="FILE|N|DEAL", help="A file, deals 0 to N-1, or one deal.")
+    ],
+    env: flags.Env = None,
+    option: flags.Options = None,
+    draw: Annotated[int | None, typer.Option(help="Short for --option draw=N.")] = None,
+    passes: Annotated[int | None, typer.Option(help="Short for --option passes=N.")] = None,
+    budget: flags.Budget = None,
+    deal_format: flags.DealFormat = None,
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object a line.")] = False,
     jobs: flags.Jobs = 1,
     save_winnable: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the winnable deals to a file.")
     ] = None,
 ) -> None:
-    """Decide Klondike deals with every card in view."""
+    """Decide deals with every card in view, under table rules."""
     from contextlib import closing
 
-    from solitaire_agents.benchmark.run import MOST_DEALS
+    from solitaire_agents.benchmark.run import deals_of
     from solitaire_agents.cli.terminal import progress_bar
-    from solitaire_agents.games.klondike.solver import DEFAULT_BUDGET, check_budget
     from solitaire_agents.parallel import check_workers, in_order
-    from solitaire_envs import read_deals, write_deals
-    from solitaire_envs.checks import whole_number
-    from solitaire_envs.klondike import Klondike
+    from solitaire_agents.planning.solver import check_budget, solve_deal
+    from solitaire_envs import make_game, write_deals
 
-    Klondike(draw, passes)
+    short = [f"{k}={v}" for k, v in (("draw", draw), ("passes", passes)) if v is not None]
+    _, options, game = flags.rules(env, "play", [*(option or ()), *short])
+    make_game(game, **options)  # refuses what is no rule, such as a reward
     check_workers(jobs, None)
-    budget = check_budget(DEFAULT_BUDGET if budget is None else budget)
+    budget = None if budget is None else check_budget(budget)
     if save_winnable and (save_winnable.exists() or not save_winnable.parent.is_dir()):
         raise ValueError(f"{save_winnable} must be a new file in a folder that exists")
-    source = Path(deals) if Path(deals).is_file() else flags.count_or_file(deals)
-    chosen = (
-        read_deals(source)
-        if isinstance(source, Path)
-        else range(whole_number("the number of deals", source, 1, MOST_DEALS))
+    named = (
+        f"./{deals}"
+        if deals[:40].isdecimal() and len(deals) < 40 and Path(deals).is_file()
+        else deals
     )
+    chosen = deals_of(flags.many_deals(named, game, deal_format), game)
     verdicts, winnable = Counter[str](), []
-    work = functools.partial(_solve, draw=draw, passes=passes, budget=budget)
+    work = functools.partial(solve_deal, game, budget=budget)
     with progress_bar("Solving") as show, closing(in_order(work, chosen, jobs)) as solutions:
         for deal, solution in zip(chosen, solutions, strict=True):
             verdicts[solution.verdict] += 1
@@ -59,13 +62,7 @@ def command(
             show(verdicts.total(), len(chosen))
     typer.echo(_closing_line(verdicts), err=as_json)
     if save_winnable:
-        write_deals(save_winnable, winnable)
-
-
-def _solve(deal: "Deal", draw: int, passes: int | None, budget: int) -> "Solution":
-    from solitaire_agents import solve
-
-    return solve(deal, draw, passes, budget)
+        write_deals(save_winnable, winnable, game=game)
 
 
 def _as_json(solution: "Solution") -> str:

@@ -3,7 +3,17 @@ from typing import Annotated
 
 import typer
 
-_DEFAULT = ("engine", "limit", "threads", "scaling", "training", "solver", "start-up")
+_DEFAULT = (
+    "engine",
+    "limit",
+    "threads",
+    "scaling",
+    "training",
+    "bench",
+    "sampling",
+    "solver",
+    "start-up",
+)
 
 
 def command(
@@ -14,18 +24,20 @@ def command(
     seconds: Annotated[float, typer.Option(min=0, max=600, help="Time for each row.")] = 1.0,
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object a line.")] = False,
 ) -> None:
-    """Measure speed, beside OpenSpiel, stock MaskablePPO and pyksolve where they are installed."""
+    """Measure speed, beside OpenSpiel, stock MaskablePPO and other solvers where they are installed."""
     from solitaire_agents.benchmark.speed import others, stepping
     from solitaire_agents.cli.terminal import print_table
     from solitaire_envs.checks import unknown_name
 
     sections = {
-        "memory": stepping.memory,  # first, before anything else raises the peak
+        "memory": stepping.memory,  # first, before anything else takes any
         "engine": stepping.engine,
         "limit": stepping.limit,
         "threads": stepping.threads,
         "scaling": stepping.scaling,
         "training": others.training,
+        "bench": others.benchmarking,
+        "sampling": others.sampling,
         "solver": others.solver,
         "start-up": others.start_up,
     }

@@ -2,13 +2,15 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from rich import box
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Table
 from rich.text import Text
+
+from solitaire_agents.blame import printable
 
 _LOG_SECONDS = 10
 
@@ -37,7 +39,8 @@ def progress_bar(title: str, hidden: bool = False) -> Iterator[Callable[..., Non
             if not console.is_terminal and not hidden:
                 console.print(f"{title}: {done:,}/{total:,} ({done / total:.0%}) {note}".rstrip())
 
-    with bar:
+    # Old releases of rich leave a blank line behind a bar that was never shown.
+    with nullcontext() if bar.disable else bar:
         yield show
 
 
@@ -57,6 +60,6 @@ def print_table(title: str, header: list[str], rows: Iterable[list[str]]) -> Non
         numeric = index > 0 and any(row[index][:1] in tuple("0123456789+-<") for row in cells)
         table.add_column(name, justify="right" if numeric else "left", overflow="fold")
     for row in cells:
-        table.add_row(*map(Text, row))
+        table.add_row(*(Text(printable(cell)) for cell in row))
     console = Console()
     (console if console.is_terminal else Console(width=200)).print(table)

@@ -8,18 +8,19 @@ from solitaire_agents.cli import flags
 
 
 def command(
-    env: Annotated[
-        str | None, typer.Option(metavar="ID", help="An id. [default: KlondikeForwardDrawOne-v0]")
-    ] = None,
+    env: flags.Env = None,
     steps: Annotated[int | None, typer.Option(help="Steps to learn for. [default: preset]")] = None,
     seed: Annotated[int | None, typer.Option(help="[default: 0]")] = None,
     out: Annotated[Path | None, typer.Option(help="The run folder. [default: under runs/]")] = None,
     resume: Annotated[
         bool, typer.Option("--resume", help="Carry on with the run in --out.")
     ] = False,
-    algo: Annotated[str | None, typer.Option(metavar="ppo|dqn", help="[default: ppo]")] = None,
+    algo: Annotated[
+        str | None, typer.Option(metavar="ppo|dqn|reinforce", help="[default: ppo]")
+    ] = None,
     policy: Annotated[
-        str | None, typer.Option(metavar="structured|mlp", help="[default: structured]")
+        str | None,
+        typer.Option(metavar="structured|mlp", help="[default: structured, if it can be]"),
     ] = None,
     imitate: Annotated[
         str | None, typer.Option(metavar="AGENT", help="Warm start by copying this agent.")
@@ -34,6 +35,15 @@ def command(
     test_deals: Annotated[
         int, typer.Option(min=0, help="Benchmark deals for the closing table; 0 for none.")
     ] = 1000,
+    init: Annotated[
+        str | None, typer.Option(metavar="NAME|RUN", help="Start from these weights.")
+    ] = None,
+    seeds: Annotated[
+        str | None, typer.Option(metavar="0,1,2", help="Train a group, with a run for each.")
+    ] = None,
+    jobs: flags.Jobs = 1,
+    scheduler: Annotated[str | None, typer.Option(help="A Dask scheduler for --seeds.")] = None,
+    deal_format: flags.DealFormat = None,
 ) -> None:
     """Train a policy, save it in a run folder, and compare it with random play."""
     from solitaire_agents import bench
@@ -41,18 +51,29 @@ def command(
     from solitaire_agents.cli.terminal import on_interrupt, progress_bar
     from solitaire_agents.environments import full_id, short_id
     from solitaire_agents.learning.folder import read_plan
-    from solitaire_agents.learning.run import DEFAULT_ENV, Status, train
+    from solitaire_agents.learning.run import train
     from solitaire_agents.learning.settings import check_names
+    from solitaire_agents.learning.trainer import Status
     from solitaire_agents.options import parse_pairs
+    from solitaire_envs.registry import default_id
 
     named = {"steps": steps, "seed": seed, "algo": algo, "policy": policy, "imitate": imitate}
     settings = parse_pairs(setting or ())
     check_names(settings)
-    for name, value in named.items():
+    for name, value in (named | {"init": init}).items():
         if value is not None and settings.setdefault(name, value) != value:
             raise ValueError(f"--{name} {value} contradicts --set {name}={settings[name]}")
-    folder = out or _default_folder(short_id(full_id(env or DEFAULT_ENV)), resume)
-
+    folder = out or _default_folder(short_id(full_id(env or default_id("train"))), resume)
+    if deal_format and not deals:
+        raise ValueError("--deal-format needs --deals")
+    listed = (
+        deals
+        and flags.many_deals(
+            str(deals.absolute()), flags.rules(env, "train", option)[2], deal_format
+        )
+        if deal_format
+        else deals
+    )
     advice = f"Carry on with: solitaire-rl train --resume --out {folder}"
     with on_interrupt(advice), progress_bar("Training") as show:
 
@@ -64,11 +85,14 @@ def command(
             folder,
             env,
             options=parse_pairs(option or ()),
-            deals=deals,
+            deals=listed,  # type: ignore[arg-type]
             config=config,
             resume=resume,
             device=device,
             on_progress=report,
+            seeds=None if seeds is None else _seeds(seeds),
+            jobs=jobs,
+            scheduler=scheduler,
             **settings,
         )
     print(f"Saved the run in {folder}")
@@ -84,6 +108,13 @@ def command(
         print_summary(summary)
         if any(isinstance(deal, int) and deal < test_deals for deal in plan.deals or ()):
             print("This run trained on some of these deals, so the table flatters it.")
+
+
+def _seeds(text: str) -> list[int]:
+    try:
+        return [int(word) for word in text.replace(",", " ").split()]
+    except ValueError:
+        raise ValueError(f"--seeds takes whole numbers, as in 0,1,2, not {text!r:.40}") from None
 
 
 def _default_folder(name: str, resume: bool) -> Path:

@@ -3,6 +3,8 @@ from typing import Annotated
 
 import typer
 
+_STEPS_A_GAME = 40
+
 
 def command(
     out: Annotated[Path, typer.Argument(help="The .npz file to write.")],
@@ -11,22 +13,26 @@ def command(
     games: Annotated[int, typer.Option(min=1)] = 1_000_000,
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
-    """Train a move scorer, for use as --agent search:scorer=FILE."""
-    import numpy as np
+    """Short for train --algo reinforce on bench's default game, keeping only the weights."""
+    import tempfile
 
     from solitaire_agents.cli.terminal import progress_bar
-    from solitaire_agents.games.klondike.scorer_file import write_scorer
-    from solitaire_agents.games.klondike.scorer_training import new_table, train_scorer
-    from solitaire_envs.klondike import Klondike
+    from solitaire_agents.learning.run import train
+    from solitaire_agents.network.archive import read_archive, write_archive
+    from solitaire_agents.network.catalog import weights_file
+    from solitaire_envs.registry import default_id
 
-    game = Klondike(draw, passes, "forward")
     if out.exists() or not out.parent.is_dir():
         raise ValueError(f"{out} must be a new file in a folder that exists")
-    rng = np.random.default_rng(seed)
-    table, played = new_table(rng), 0
-    with progress_bar("Training") as show:
-        for batch, win_rate in train_scorer(table, draw, passes, games, rng):
-            played += batch
-            show(min(played, games), games, f"win rate {win_rate:.1%}")
-    write_scorer(out, table, game, games, seed)
+    with tempfile.TemporaryDirectory() as folder, progress_bar("Training") as show:
+        run = train(
+            folder,
+            default_id("bench"),
+            options={"draw": draw, "passes": passes},
+            algo="reinforce",
+            steps=_STEPS_A_GAME * games,
+            seed=seed % 2**32,
+            on_progress=lambda status: show(status.steps, status.total),
+        )
+        write_archive(out, read_archive(weights_file(run)), compress=True)
     print(f"Saved the scorer in {out}")

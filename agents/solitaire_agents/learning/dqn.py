@@ -4,29 +4,47 @@ The mask is appended to each observation, so SB3's replay buffer stores it. The 
 illegal actions a huge negative value, which masks the targets and greedy play alike.
 """
 
-from typing import Any
+from typing import Any, ClassVar
 
 import gymnasium as gym
 import numpy as np
 from numpy.typing import NDArray
 from stable_baselines3 import DQN
 from stable_baselines3.common.policies import BasePolicy
-from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecEnvWrapper
+from stable_baselines3.common.vec_env import (
+    VecEnv,
+    VecEnvWrapper,
+    is_vecenv_wrapped,
+    unwrap_vec_normalize,
+)
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 from stable_baselines3.dqn.policies import DQNPolicy
-from torch import Tensor
+from torch import Tensor, nn
 
-from solitaire_agents.learning.networks import Network
+from solitaire_agents.learning.networks import Network, warn_of_unused
+from solitaire_envs import Game
+
+
+def _resized(box: Any, high: NDArray[Any]) -> gym.Space[Any]:
+    resized = gym.spaces.Box(np.zeros_like(high), high, dtype=box.dtype)
+    vars(resized)["game"] = getattr(box, "game", None)
+    return resized
 
 
 class _AppendMask(VecEnvWrapper):
     def __init__(self, venv: VecEnv) -> None:
         box: Any = venv.observation_space
         high = np.concatenate([box.high, np.ones(venv.action_space.n, box.dtype)])  # type: ignore[attr-defined]
-        super().__init__(venv, gym.spaces.Box(np.zeros_like(high), high, dtype=box.dtype))
+        super().__init__(venv, _resized(box, high))
+        self._normaliser = unwrap_vec_normalize(venv)
+        if self._normaliser and self._normaliser.norm_obs:
+            raise ValueError("MaskedDQN needs the game's own observations: set norm_obs=False")
 
     def _append(self, observations: Any) -> NDArray[Any]:
-        return np.concatenate([observations, self.venv.env_method("action_masks")], axis=1)
+        joined = np.concatenate([observations, self.venv.env_method("action_masks")], axis=1)
+        if self._normaliser:  # the replay buffer is filled from this
+            self._normaliser.old_obs = joined
+        return joined
 
     def reset(self) -> NDArray[Any]:
         return self._append(self.venv.reset())
@@ -43,17 +61,18 @@ class _AppendMask(VecEnvWrapper):
 class _DuellingNetwork(BasePolicy):
     """Q is the critic's value, plus the actor's score less its mean over the legal actions."""
 
-    def __init__(self, space: Any, action_space: Any, policy: str, width: int) -> None:
+    def __init__(
+        self, space: Any, action_space: Any, policy: str, width: int, features: int | None
+    ) -> None:
         super().__init__(space, action_space)
         size = space.shape[0] - int(action_space.n)
-        inner = gym.spaces.Box(space.low[:size], space.high[:size], dtype=space.dtype)
-        self.network = Network(policy, inner, int(action_space.n), width)
+        inner = _resized(space, space.high[:size])
+        self.network = Network(policy, inner, int(action_space.n), width, features)
 
     def forward(self, obs: Tensor) -> Tensor:
-        inputs = self.network.prepare(obs[:, : self.network.size])
-        legal = self.network.legal(inputs, obs[:, self.network.size :])
+        inputs, legal = self.network.read(obs[:, : self.network.size], obs[:, self.network.size :])
         scores = self.network.actor(inputs, legal)
-        mean = legal.sum(scores) / legal.sum(scores.new_ones(len(scores)))
+        mean = legal.sum(scores) / legal.sum(scores.new_ones(len(scores))).clamp_min(1)
         base = self.network.critic(inputs).flatten() - mean
         return legal.dense(scores + base.index_select(0, legal.owners))
 
@@ -66,9 +85,15 @@ class MaskedQPolicy(DQNPolicy):
     """The policy for `MaskedDQN`. `network` is "structured" or "mlp"."""
 
     def __init__(
-        self, *args: Any, network: str = "structured", width: int = 64, **kwargs: Any
+        self,
+        *args: Any,
+        network: str = "structured",
+        width: int = 64,
+        features: int | None = None,
+        **kwargs: Any,
     ) -> None:
-        self._shape = (network, width)
+        self._shape = (network, width, features)
+        warn_of_unused(kwargs, net_arch=[64, 64], activation_fn=nn.ReLU)
         super().__init__(*args, **kwargs)
 
     def make_q_net(self) -> Any:
@@ -76,24 +101,35 @@ class MaskedQPolicy(DQNPolicy):
         return _DuellingNetwork(*spaces, *self._shape).to(self.device)
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
-        network, width = self._shape
-        return super()._get_constructor_parameters() | {"network": network, "width": width}
+        own = dict(zip(("network", "width", "features"), self._shape, strict=True))
+        return super()._get_constructor_parameters() | own
+
+
+class _PlainQPolicy(MaskedQPolicy):
+    def __init__(self, *args: Any, network: str = "mlp", **kwargs: Any) -> None:
+        super().__init__(*args, network=network, **kwargs)
 
 
 class MaskedDQN(DQN):
     """Use as `MaskedDQN(MaskedQPolicy, env)`, with one game or a `VecEnv`."""
 
+    policy_aliases: ClassVar[dict[str, type[BasePolicy]]] = {"MlpPolicy": _PlainQPolicy}
+
     def __init__(self, policy: Any, env: Any, **kwargs: Any) -> None:
-        if env is not None:  # `load` makes a model without one
-            env = self.with_masks(env)
+        loading = not kwargs.get("_init_setup_model", True)
+        if isinstance(policy, type) and not issubclass(policy, MaskedQPolicy) and not loading:
+            raise ValueError(f"{policy.__name__} ignores masks: use MaskedQPolicy or 'MlpPolicy'")
         super().__init__(policy, env, **kwargs)
 
     @staticmethod
+    def _wrap_env(env: Any, verbose: int = 0, monitor_wrapper: bool = True) -> VecEnv:
+        envs = DQN._wrap_env(env, verbose, monitor_wrapper)
+        return envs if is_vecenv_wrapped(envs, _AppendMask) else _AppendMask(envs)
+
+    @staticmethod
     def with_masks(env: Any) -> VecEnv:
-        """`env` as the algorithm sees it, which is what `load` and `set_env` need."""
-        if isinstance(env, _AppendMask):
-            return env
-        return _AppendMask(env if isinstance(env, VecEnv) else DummyVecEnv([lambda: env]))
+        """`env` as the algorithm sees it."""
+        return MaskedDQN._wrap_env(env)
 
     def _sample_action(
         self, learning_starts: int, action_noise: Any = None, n_envs: int = 1
@@ -111,14 +147,26 @@ class MaskedDQN(DQN):
         action_masks: NDArray[Any] | None = None,
     ) -> tuple[NDArray[Any], Any]:
         """As MaskablePPO's: pass the environment's observation and its `action_masks`."""
+        size = self.observation_space.shape[0] - int(self.action_space.n)  # type: ignore[attr-defined, index]
+        if action_masks is None and observation.shape[-1] == size:
+            action_masks = self._masks_of(observation)
         if action_masks is not None:
-            observation = np.concatenate([observation, np.asarray(action_masks) != 0], axis=-1)
-        if observation.shape[-1:] != self.observation_space.shape:
-            raise ValueError("MaskedDQN.predict needs action_masks")
+            masks = np.asarray(action_masks) != 0
+            observation = np.concatenate([observation[..., :size], masks], axis=-1)
         actions = self._explore(
             np.atleast_2d(observation), 0 if deterministic else self.exploration_rate
         )
         return actions.reshape(observation.shape[:-1]), state
+
+    def _masks_of(self, observations: NDArray[Any]) -> NDArray[Any]:
+        """For SB3's own `evaluate_policy`, which passes none. They know nothing of repetitions."""
+        game = getattr(self.observation_space, "game", None)
+        if not isinstance(game, Game):
+            raise ValueError("MaskedDQN.predict needs action_masks")
+        states = game.sample_states(np.atleast_2d(observations), 0)
+        return np.reshape(
+            [game.observe(state)[1] for state in states], (*observations.shape[:-1], -1)
+        )
 
     def _explore(self, observations: Any, rate: float) -> NDArray[Any]:
         """Each game takes, with chance `rate`, a uniform legal action instead of the greedy one."""

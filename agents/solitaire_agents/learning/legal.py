@@ -1,12 +1,11 @@
-"""Distributions over the legal actions alone: a handful a position, out of 157."""
+"""Distributions over the legal actions alone: a handful a position, out of hundreds."""
 
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor
 
-from solitaire_envs.arrays import Bools
+from solitaire_envs.arrays import Words
 
 ILLEGAL = -1e8  # as in sb3-contrib
 
@@ -20,12 +19,8 @@ class Legal(NamedTuple):
 
     @classmethod
     def of(
-        cls, masks: Bools | Tensor | None, shape: tuple[int, int], device: torch.device
+        cls, owners: Words, actions: Words, shape: tuple[int, int], device: torch.device
     ) -> "Legal":
-        if isinstance(masks, Tensor):
-            masks = masks.cpu().numpy()
-        flags = np.ones(shape, bool) if masks is None else np.asarray(masks, bool).reshape(shape)
-        owners, actions = np.divmod(np.flatnonzero(flags), shape[1])
         return cls(torch.from_numpy(owners).to(device), torch.from_numpy(actions).to(device), shape)
 
     def sum(self, values: Tensor) -> Tensor:

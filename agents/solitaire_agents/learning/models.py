@@ -5,23 +5,23 @@ from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecEnv
 
 from solitaire_agents.learning.buffer import ByteMaskBuffer
 from solitaire_agents.learning.dqn import MaskedDQN, MaskedQPolicy
+from solitaire_agents.learning.learner import Arrays
 from solitaire_agents.learning.networks import Network
 from solitaire_agents.learning.policies import PlainPolicy, StructuredPolicy
 from solitaire_agents.learning.settings import Settings
 
 Model = MaskablePPO | MaskedDQN
-Arrays = dict[str, NDArray[Any]]
 
 _RETURN_STEPS = 4  # DQN's n-step returns
 _EXPLORING = 0.1  # the share of a DQN run over which exploration falls from 1
 _WARM_UP = 10_000  # steps in DQN's replay buffer before it learns
+_CAN_FUSE = torch.__version__ >= "2.4"  # on a CPU
 
 
 def build_model(settings: Settings, env: VecEnv, device: str, left: Callable[[], float]) -> Model:
@@ -34,7 +34,8 @@ def build_model(settings: Settings, env: VecEnv, device: str, left: Callable[[],
         "seed": settings.seed,
         "device": device,
     }
-    network = {"width": settings.width, "optimizer_kwargs": {"eps": 1e-5, "fused": True}}
+    network = {"width": settings.width, "features": settings.features}
+    options = network | {"optimizer_kwargs": {"eps": 1e-5, "fused": _CAN_FUSE}}
     model: Model
     if settings.algo == "ppo":
         model = MaskablePPO(
@@ -47,7 +48,7 @@ def build_model(settings: Settings, env: VecEnv, device: str, left: Callable[[],
             clip_range=settings.clip_range,
             vf_coef=settings.value_weight,
             rollout_buffer_class=ByteMaskBuffer,
-            policy_kwargs=network,
+            policy_kwargs=options,
             **shared,
         )
     else:
@@ -60,7 +61,7 @@ def build_model(settings: Settings, env: VecEnv, device: str, left: Callable[[],
             gradient_steps=settings.epochs,
             n_steps=_RETURN_STEPS,
             target_update_interval=max(settings.target_interval, settings.games),
-            policy_kwargs=network | {"network": settings.policy},
+            policy_kwargs=options | {"network": settings.policy},
             **shared,
         )
         model.exploration_schedule = lambda _: max(
@@ -88,6 +89,21 @@ def state_of(model: Model) -> Arrays:
     if isinstance(model, MaskedDQN):
         arrays |= _arrays(model.q_net_target.state_dict(), "target.")
     return arrays
+
+
+def load_weights(model: Model, arrays: Arrays) -> None:
+    """An actor, and a critic if it is of this network's kind. Else raises a ValueError."""
+    network = network_of(model)
+    for name, part in (("actor.", network.actor), ("critic.", network.critic)):
+        tensors = _tensors(arrays, name)
+        if {k: t.shape for k, t in tensors.items()} == {
+            k: t.shape for k, t in part.state_dict().items()
+        }:
+            part.load_state_dict(tensors)
+        elif name == "actor.":
+            raise ValueError("its arrays are those of another network")
+    if isinstance(model, MaskedDQN):
+        model.q_net_target.load_state_dict(model.q_net.state_dict())
 
 
 def restore(model: Model, arrays: Arrays, steps: int) -> None:

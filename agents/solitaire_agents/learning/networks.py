@@ -1,19 +1,21 @@
 """The two networks. Each has an actor, which scores the legal actions, and a critic."""
 
+import warnings
 from collections import OrderedDict
-from typing import Any
+from typing import Any, NamedTuple
 
 import gymnasium as gym
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from solitaire_agents.kit import kit_for
 from solitaire_agents.learning.legal import Legal
-from solitaire_agents.network.encoder import Encoder, encoder_for
-from solitaire_envs.arrays import Bytes, Floats, Words
+from solitaire_agents.network.encoder import Encoded, encoder_for, features_for
+from solitaire_agents.network.features import Features
+from solitaire_envs import Game, env_ids, make_game
+from solitaire_envs.arrays import Floats, Words
 from solitaire_envs.compiled import kernel
-from solitaire_envs.crossword import Crossword
-from solitaire_envs.klondike import Klondike
 
 _ITEM_WIDTH = 32
 
@@ -50,48 +52,50 @@ def _sum_rows(table: Tensor, rows: Words) -> Tensor:
     return nn.functional.embedding_bag(indices, table, mode="sum")
 
 
-def _as_bytes(observations: Tensor) -> Bytes:
-    return np.ascontiguousarray(observations.detach().cpu().numpy(), np.uint8)
-
-
 class MoveActor(nn.Module):
     """One small network, shared by all moves, on the features of each legal one."""
 
-    def __init__(self, encoder: Encoder, width: int) -> None:
+    def __init__(self, features: Features, width: int) -> None:
         super().__init__()
-        self.encoder = encoder
         # From zero, so that a feature never met in training counts for nothing.
-        self.embedding = nn.Parameter(torch.zeros(encoder.rows, width))
+        self.embedding = nn.Parameter(torch.zeros(features.rows, width))
         self.bias = nn.Parameter(torch.full((width,), 0.1))
         self.hidden = nn.Linear(width, width)
         self.out = nn.Linear(2 * width, 1, bias=False)
-        if encoder.rare_rows:
+        if features.rare_rows:
             with torch.no_grad():  # one unit starts out lowering their logits by 4
-                self.embedding[list(encoder.rare_rows), 0], self.out.weight[0, 0] = 2.0, -2.0
+                self.embedding[list(features.rare_rows), 0], self.out.weight[0, 0] = 2.0, -2.0
 
-    def forward(self, observations: Tensor, legal: Legal) -> Tensor:
-        owners, actions = legal.owners.cpu().numpy(), legal.actions.cpu().numpy()
-        rows = self.encoder.encode_moves(_as_bytes(observations), owners, actions)
-        first = (_sum_rows(self.embedding, rows) + self.bias).relu_()
+    def forward(self, encoded: Encoded, legal: Legal) -> Tensor:
+        shared = _sum_rows(self.embedding, encoded.positions) + self.bias
+        first = shared.index_select(0, legal.owners)
+        first = first.add_(_sum_rows(self.embedding, encoded.moves)).relu_()
         from_first, from_second = self.out.weight[0].chunk(2)
         return first @ from_first + self.hidden(first).relu_() @ from_second  # type: ignore[no-any-return]
 
 
-class ItemCritic(nn.Module):
-    """One shared layer reads each card or line beside its relatives, and their sum is valued."""
+class PositionCritic(nn.Module):
+    """Values a position's features, and the sum of a layer that reads each of its items, if any."""
 
-    def __init__(self, encoder: Encoder, width: int) -> None:
+    def __init__(self, features: Features, width: int) -> None:
         super().__init__()
-        self.encoder = encoder
-        self.item = nn.Linear(encoder.items[1], _ITEM_WIDTH, bias=False)
-        self.embedding = nn.Parameter(torch.zeros(encoder.position_rows, width))
-        self.hidden = nn.Linear(_ITEM_WIDTH, width)
+        items = features.items
+        self.item = nn.Linear(items.shape[1], _ITEM_WIDTH, bias=False) if items else None
+        self.embedding = nn.Parameter(torch.zeros(features.position_rows, width))
+        self.hidden: Any = (
+            nn.Linear(_ITEM_WIDTH, width)
+            if items
+            else nn.ParameterDict({"bias": torch.full((width,), 0.1)})
+        )
         self.out = nn.Linear(width, 1)
 
-    def forward(self, observations: Tensor) -> Tensor:
-        positions, items = self.encoder.encode_items(_as_bytes(observations))
-        pooled = self.item(torch.from_numpy(items).to(observations.device)).relu_().sum(1) / 8
-        hidden = self.hidden(pooled) + _sum_rows(self.embedding, positions)
+    def forward(self, encoded: Encoded) -> Tensor:
+        hidden = _sum_rows(self.embedding, encoded.positions)
+        if self.item is None:
+            hidden = hidden + self.hidden["bias"]
+        else:
+            items = torch.from_numpy(encoded.items).to(hidden.device)
+            hidden = hidden + self.hidden(self.item(items).relu_().sum(1) / 8)
         return self.out(hidden.relu_())  # type: ignore[no-any-return]
 
 
@@ -111,35 +115,98 @@ class PlainActor(nn.Sequential):
         return logits.flatten().index_select(0, legal.owners * legal.shape[1] + legal.actions)
 
 
-class Network(nn.Module):
-    """`policy` is "structured" or "mlp". The game is recognised by its sizes."""
+def game_behind(space: gym.Space[Any], actions: int) -> Game:
+    """The game that a space names or, if it was rebuilt or is from 0.1.0, one of its sizes."""
+    if isinstance(game := getattr(space, "game", None), Game):
+        return game
+    for game in map(make_game, env_ids()):
+        if ((game.layout.size,), len(game.action_names)) == (space.shape, actions):
+            return game.forward_rules
+    raise ValueError(f"no game has observations of shape {space.shape} and {actions} actions")
 
-    def __init__(self, policy: str, space: gym.Space[Any], actions: int, width: int) -> None:
+
+def warn_of_unused(options: dict[str, Any], **defaults: Any) -> None:
+    """SB3's options for the shape of a network have no meaning for ours."""
+    shaping = {"ortho_init": True, "share_features_extractor": True} | defaults
+    for name in options.keys() & {
+        *shaping,
+        "features_extractor_kwargs",
+        "features_extractor_class",
+    }:
+        value, is_flat = options[name], getattr(options[name], "__name__", "") == "FlattenExtractor"
+        if value not in (None, {}, shaping.get(name)) and not is_flat:
+            warnings.warn(f"{name} has no effect on this policy: set its `width`", stacklevel=3)
+
+
+class Reading(NamedTuple):
+    """A batch as the actor and the critic take it."""
+
+    inputs: Any
+    legal: Legal
+
+
+class Network(nn.Module):
+    """`policy` is "structured" or "mlp". The features are a game's first unless one is named."""
+
+    def __init__(
+        self, policy: str, space: gym.Space[Any], actions: int, width: int, features: int | None
+    ) -> None:
         super().__init__()
         if not isinstance(space, gym.spaces.Box) or len(space.shape) != 1:
             raise ValueError(f"these networks read a flat Box, not {space}")
-        self.size, self.actions, self.plain = space.shape[0], actions, policy == "mlp"
+        if policy not in ("structured", "mlp"):
+            raise ValueError(f"the network is 'structured' or 'mlp', not {policy!r}")
+        self.size, self.actions, self.encoder = space.shape[0], actions, None
+        self._bytes_only = policy == "structured" or space.dtype == np.uint8
         self.actor: nn.Module
         self.critic: nn.Module
-        if self.plain:
+        if policy == "mlp":
             self.actor = PlainActor(_tower(self.size, width, actions, 0.01))
             self.critic = nn.Sequential(_tower(self.size, width, 1, 1.0))
         else:
-            games = {
-                (g.layout.size, len(g.action_names)): g.__name__ for g in (Klondike, Crossword)
-            }
-            encoder = encoder_for(games.get((self.size, actions), "this environment"))
-            self.actor, self.critic = MoveActor(encoder, width), ItemCritic(encoder, width)
+            game = game_behind(space, actions)
+            features_for(game)  # refuses a game that has none
+            self.encoder = encoder_for(game, features or kit_for(game).features[0].version)
+            self.actor = MoveActor(self.encoder.features, width)
+            self.critic = PositionCritic(self.encoder.features, width)
 
-    def prepare(self, observations: Tensor) -> Tensor:
-        """Observations as the actor and the critic take them."""
+    def read(self, observations: Tensor, masks: Any, critic: bool = True) -> Reading:
+        self._check(observations)
+        shape, device = (len(observations), self.actions), observations.device
+        if isinstance(masks, Tensor):
+            masks = masks.cpu().numpy()
+        flags = np.ones(shape, bool) if masks is None else np.asarray(masks, bool).reshape(shape)
+        owners, actions = np.divmod(np.flatnonzero(flags), self.actions)
+        if self.encoder is None:
+            return Reading(observations.float(), Legal.of(owners, actions, shape, device))
+        seen = np.ascontiguousarray(observations.detach().cpu().numpy(), np.uint8)
+        encoded = self.encoder.encode(seen, owners, actions, items=critic)
+        if encoded.dropped.any():
+            # A finished game has no move, and keeps its mask's so that its row is not empty.
+            kept = ~encoded.dropped | (np.bincount(owners, ~encoded.dropped)[owners] == 0)
+            owners, actions = owners[kept], actions[kept]
+            encoded = encoded._replace(moves=encoded.moves[kept])
+        return Reading(encoded, Legal.of(owners, actions, shape, device))
+
+    def _check(self, observations: Tensor) -> None:
+        if torch.jit.is_tracing():  # type: ignore[attr-defined]
+            raise RuntimeError(
+                "this policy cannot be traced, as it lists the legal moves outside torch: "
+                "trace SB3's MlpPolicy, or play these weights without torch through make_agent"
+            )
         if observations.shape[1:] != (self.size,):
             raise ValueError(f"an observation has {self.size} values, not {observations.shape[1:]}")
-        return observations.float() if self.plain else observations
+        if self._bytes_only and observations.dtype != torch.uint8:
+            if not torch.equal(observations.to(torch.uint8).to(observations.dtype), observations):
+                raise ValueError(
+                    "the observations have been rescaled, and these policies need the game's own "
+                    "bytes: give VecNormalize norm_obs=False"
+                )
 
-    def legal(self, observations: Tensor, masks: Any) -> Legal:
-        return Legal.of(masks, (len(observations), self.actions), observations.device)
+    def values(self, observations: Tensor) -> Tensor:
+        nothing = np.zeros((len(observations), self.actions), bool)
+        return self.critic(self.read(observations, nothing).inputs)  # type: ignore[no-any-return]
 
     def greedy(self, observations: Tensor, masks: Any) -> Tensor:
-        legal = self.legal(observations, masks)
-        return legal.argmax(self.actor(self.prepare(observations), legal))
+        inputs, legal = self.read(observations, masks, critic=False)
+        return legal.argmax(self.actor(inputs, legal))

@@ -28,7 +28,9 @@ def new_plan(env_id: str, options: dict[str, Any], deals: Any, given: dict[str, 
         shape = shape_of(starting_archive(str(given["init"]), game))
         for name, value in shape.items():
             if given.get(name, value) != value:
-                raise ValueError(f"{given['init']} has {name}={value}, so it cannot be {given[name]}")
+                raise ValueError(
+                    f"{given['init']} has {name}={value}, so it cannot be {given[name]}"
+                )
     settings = settings_for(game, shape | given)
     words = ["solitaire-rl", "train", "--env", short_id(env_id)]
     for name, value in options.items():
@@ -41,7 +43,11 @@ def new_plan(env_id: str, options: dict[str, Any], deals: Any, given: dict[str, 
 
 
 def continued(
-    plan: Plan, env_id: str | None, options: dict[str, Any] | None, deals: Any, given: dict[str, Any]
+    plan: Plan,
+    env_id: str | None,
+    options: dict[str, Any] | None,
+    deals: Any,
+    given: dict[str, Any],
 ) -> Plan:
     stored = plan.settings.as_dict()
     given = {k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in given.items()}

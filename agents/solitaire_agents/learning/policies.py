@@ -2,35 +2,42 @@
 
 from typing import Any
 
-import torch
 from sb3_contrib.common.maskable.distributions import MaskableDistribution
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
-from torch import Tensor
+from torch import Tensor, nn
 
-from solitaire_agents.learning.networks import Network
+from solitaire_agents.learning.networks import Network, warn_of_unused
 
 
 class _LegalActionPolicy(MaskableActorCriticPolicy):
     kind: str
 
-    def __init__(self, *args: Any, width: int = 64, **kwargs: Any) -> None:
-        self.width = width
+    def __init__(
+        self, *args: Any, width: int = 64, features: int | None = None, **kwargs: Any
+    ) -> None:
+        self.width, self.features = width, features
+        warn_of_unused(kwargs, net_arch={"pi": [64, 64], "vf": [64, 64]}, activation_fn=nn.Tanh)
         super().__init__(*args, **kwargs)
 
     def _build(self, lr_schedule: Schedule) -> None:
         actions = int(self.action_space.n)  # type: ignore[attr-defined]
-        self.network = Network(self.kind, self.observation_space, actions, self.width)
+        self.network = Network(
+            self.kind, self.observation_space, actions, self.width, self.features
+        )
         options = {"lr": lr_schedule(1), **self.optimizer_kwargs}
         self.optimizer = self.optimizer_class(self.parameters(), **options)
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
-        return super()._get_constructor_parameters() | {"width": self.width}
+        return super()._get_constructor_parameters() | {
+            "width": self.width,
+            "features": self.features,
+        }
 
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        inputs, legal = self.network.prepare(obs), self.network.legal(obs, action_masks)
+        inputs, legal = self.network.read(obs, action_masks)
         logs = legal.log_softmax(self.network.actor(inputs, legal))
         actions = legal.argmax(logs) if deterministic else legal.sample(logs)
         return actions, self.network.critic(inputs), legal.pick(logs, actions)
@@ -38,18 +45,17 @@ class _LegalActionPolicy(MaskableActorCriticPolicy):
     def evaluate_actions(
         self, obs: Tensor, actions: Tensor, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        inputs, legal = self.network.prepare(obs), self.network.legal(obs, action_masks)
+        inputs, legal = self.network.read(obs, action_masks)
         logs = legal.log_softmax(self.network.actor(inputs, legal))
         return self.network.critic(inputs), legal.pick(logs, actions), -legal.sum(logs.exp() * logs)
 
     def get_distribution(self, obs: Any, action_masks: Any = None) -> MaskableDistribution:
-        legal = self.network.legal(obs, action_masks)
-        logits = legal.dense(self.network.actor(self.network.prepare(obs), legal))
+        inputs, legal = self.network.read(obs, action_masks, critic=False)
+        logits = legal.dense(self.network.actor(inputs, legal))
         return self.action_dist.proba_distribution(action_logits=logits)
 
     def predict_values(self, obs: Any) -> Tensor:
-        values: torch.Tensor = self.network.critic(self.network.prepare(obs))
-        return values
+        return self.network.values(obs)
 
 
 class StructuredPolicy(_LegalActionPolicy):

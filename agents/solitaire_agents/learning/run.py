@@ -108,7 +108,9 @@ def _train_group(
     with closing(run_tasks(work, seeds, *workers)) as results:
         for seed in results:
             if not (groups.member(folder, seed) / CONFIG).exists():
-                raise ValueError(f"seed {seed} was trained where {folder} is another folder: the workers must share it")
+                raise ValueError(
+                    f"seed {seed} was trained where {folder} is another folder: the workers must share it"
+                )
             finished += 1
             report(Status("learning", 0, each, None))
 

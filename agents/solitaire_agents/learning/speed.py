@@ -11,12 +11,13 @@ from stable_baselines3.common.logger import Logger
 from solitaire_agents.learning.models import Model, build_model
 from solitaire_agents.learning.settings import settings_for
 from solitaire_agents.learning.vec_env import SolitaireVecEnv
+from solitaire_envs import make_game
 
 
 @contextmanager
 def learners(env_id: str) -> Iterator[dict[str, Callable[[], int]]]:
     """Functions that each collect one rollout and learn from it, on one thread."""
-    plain = settings_for(env_id, {"policy": "mlp"})
+    plain = settings_for(make_game(env_id), {"policy": "mlp"})
     models: dict[str, Model] = {
         "stock": MaskablePPO(
             "MlpPolicy",
@@ -33,7 +34,7 @@ def learners(env_id: str) -> Iterator[dict[str, Callable[[], int]]]:
         )
     }
     models["stock"].set_logger(Logger(None, []))
-    for settings in (plain, settings_for(env_id, {})):
+    for settings in (plain, settings_for(make_game(env_id), {})):
         env = SolitaireVecEnv(env_id, settings.games)
         models[settings.policy] = build_model(settings, env, "cpu", lambda: 1.0)
 

@@ -4,17 +4,19 @@ import os
 from pathlib import Path
 from typing import Any
 
+from solitaire_agents.environments import full_id
 from solitaire_agents.network.archive import Archive, read_archive
 from solitaire_agents.network.catalog import shipped_archive, shipped_files, weights_file
 from solitaire_envs import Game, make_game
-from solitaire_agents.environments import full_id
 
 
 def starting_archive(source: str | os.PathLike[str], game: Game) -> Archive:
     """A shipped network, as `NAME` or `NAME@ID`, or a run's. It may be for other options."""
     name, at, env_id = os.fspath(source).partition("@")
     if isinstance(source, str) and shipped_files(name, game):
-        archive = shipped_archive(name, make_game(full_id(env_id).rpartition(":")[2]) if at else game)
+        archive = shipped_archive(
+            name, make_game(full_id(env_id).rpartition(":")[2]) if at else game
+        )
     elif Path(source).exists():
         archive = read_archive(weights_file(Path(source)))
     else:

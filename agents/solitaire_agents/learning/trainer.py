@@ -147,7 +147,9 @@ class Trainer:
         row: Row = {"steps": self._done, "phase": phase}
         row["seconds"] = round(before + time.perf_counter() - started, 1)
         row |= {} if rate is None else {"win_rate": rate}
-        self._history.append(row | {"validation_win_rate": wins, "validation_return": mean, **figures})
+        self._history.append(
+            row | {"validation_win_rate": wins, "validation_return": mean, **figures}
+        )
         if len(self._history) > _MOST_ROWS:  # thinned, so that memory stays flat
             best = self._best_row()
             self._history = [r for i, r in enumerate(self._history) if i % 2 == 0 or r is best]
@@ -204,7 +206,10 @@ class Trainer:
                     f"and {then[name]!r} in {path}"
                 )
         try:
-            self._learned, self._imitated = description["steps"], int(description["imitation_steps"])
+            self._learned, self._imitated = (
+                description["steps"],
+                int(description["imitation_steps"]),
+            )
             self._history = list(description["history"])
             self._learner.restore(arrays, self._learned)
         except (KeyError, TypeError, ValueError) as error:

@@ -11,7 +11,9 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices,
 from solitaire_agents.environments import full_id
 from solitaire_envs import SolitaireVectorEnv
 from solitaire_envs.arrays import Bools, Bytes
+from solitaire_envs.batch.starts import STARTS
 from solitaire_envs.checks import unknown_name
+from solitaire_envs.vector_env import SETTABLE
 
 _SHARED_METHODS = ("action_name", "action_id", "views")
 
@@ -34,16 +36,22 @@ class SolitaireVecEnv(VecEnv):
         super().__init__(num_envs, vector.single_observation_space, vector.single_action_space)
         self._returns, self._lengths = np.zeros(num_envs), np.zeros(num_envs, np.int64)
         self._actions: Any = None
+        self.metadata["render_fps"] = vector.metadata["render_fps"]
+        self.games = self.wins = 0
+        """How many games have ended, and how many of them were won."""
 
     def reset(self) -> Bytes:
-        for name in {name for options in self._options for name in options} - {"deal"}:
-            raise ValueError(unknown_name("reset option", name, ["deal"]))
-        named = [options.get("deal") for options in self._options]
-        observations, deals = self._vector.batch.reset(self._seeds, named)
+        for name in {name for options in self._options for name in options} - {*STARTS}:
+            raise ValueError(unknown_name("reset option", name, STARTS))
+        named, positions, states = ([o.get(name) for o in self._options] for name in STARTS)
+        batch = self._vector.batch
+        observations, deals = batch.reset(self._seeds, named, positions=positions, states=states)
         self.reset_infos = [{"deal": deal} for deal in deals.tolist()]
         self._reset_seeds()
         self._reset_options()
         self._returns[:] = self._lengths[:] = 0
+        if self.render_mode == "human":
+            self.render()
         return observations
 
     def step_async(self, actions: Any) -> None:
@@ -68,6 +76,10 @@ class SolitaireVecEnv(VecEnv):
                 }
                 self.reset_infos[game] = {"deal": deals[game]}
             self._returns[result.reset] = self._lengths[result.reset] = 0
+            self.games += int(np.count_nonzero(result.reset))
+            self.wins += int(np.count_nonzero(result.success))
+        if self.render_mode == "human":
+            self.render()
         dones = result.terminated | result.truncated
         return result.observations, result.rewards.astype(np.float32), dones, infos
 
@@ -77,17 +89,29 @@ class SolitaireVecEnv(VecEnv):
     def close(self) -> None:
         self._vector.close()
 
+    def render(self, mode: str | None = None) -> Any:
+        if self.render_mode in ("human", "ansi") and mode in (None, self.render_mode):
+            frames = self._vector.render()
+            return frames and "\n\n".join(frames)
+        return super().render(mode)
+
     def get_images(self) -> Sequence[Any]:
         if self.render_mode != "rgb_array":
             raise ValueError("images need render_mode='rgb_array'")
         return list(self._vector.render() or ())
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        if attr_name in ("action_space", "observation_space"):
+            attr_name = f"single_{attr_name}"
         return [getattr(self._vector, attr_name) for _ in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         if len(set(self._get_indices(indices))) != self.num_envs:
             raise ValueError("the games of a batch share their attributes: set them for all")
+        if attr_name not in SETTABLE and hasattr(self._vector, attr_name):
+            raise ValueError(unknown_name("attribute to set", attr_name, SETTABLE))
+        if attr_name not in SETTABLE and attr_name in ("reward", *self.game.options):
+            raise ValueError(f"{attr_name} is fixed when the environment is made")
         setattr(self._vector, attr_name, value)
 
     def env_method(
@@ -97,8 +121,11 @@ class SolitaireVecEnv(VecEnv):
             # An array, which has a row for each game, stacks much faster than a list.
             rows = getattr(self._vector, method_name)()
             return rows if indices is None else rows[list(self._get_indices(indices))]
+        if method_name in ("render", "scores", "sample_state"):
+            results = self._vector.call(method_name, *args, **kwargs)
+            return [results[game] for game in self._get_indices(indices)]
         if method_name not in _SHARED_METHODS:
-            known = ("action_masks", "get_state", *_SHARED_METHODS)
+            known = ("action_masks", "get_state", "render", "scores", *_SHARED_METHODS)
             raise AttributeError(unknown_name("method", method_name, known))
         return [method(*args, **kwargs) for method in self.get_attr(method_name, indices)]
 

@@ -41,7 +41,11 @@ class Archive(NamedTuple):
 
     def weights(self) -> dict[str, NDArray[Any]]:
         """Without a checkpoint's optimiser."""
-        return {n: a.astype(np.float32) for n, a in self.arrays.items() if n.startswith(("actor.", "critic."))}
+        return {
+            n: a.astype(np.float32)
+            for n, a in self.arrays.items()
+            if n.startswith(("actor.", "critic."))
+        }
 
     def digest(self) -> str:
         """Changes with any weight."""

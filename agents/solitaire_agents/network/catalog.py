@@ -17,7 +17,9 @@ def weights_file(path: Path) -> Path:
     """The file that a run folder, or a file's own path, stands for."""
     if groups.is_group(path):
         first = groups.member(path, groups.read_seeds(path)[0])
-        raise ValueError(f"{path} is a group of runs, which only bench takes whole: name one, as {first}")
+        raise ValueError(
+            f"{path} is a group of runs, which only bench takes whole: name one, as {first}"
+        )
     if path.is_dir() and not (path / BEST).exists():
         raise ValueError(f"{path} is not a run folder with a checkpoint: it has no {BEST}")
     return path / BEST if path.is_dir() else path

@@ -132,7 +132,9 @@ class NetworkAgent:
         if "critic.item.weight" in weights:
             pooled = np.maximum(encoded.items[0] @ weights["critic.item.weight"].T, 0).sum(0) / 8
             hidden += weights["critic.hidden.weight"] @ pooled
-        return float(self._layer("critic.out", np.maximum(hidden + weights["critic.hidden.bias"], 0))[0])
+        return float(
+            self._layer("critic.out", np.maximum(hidden + weights["critic.hidden.bias"], 0))[0]
+        )
 
     def _tower(self, part: str, observations: Bytes) -> Floats:
         first = np.tanh(self._layer(f"{part}.first", observations.astype(np.float32)))

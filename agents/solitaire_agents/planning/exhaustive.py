@@ -75,7 +75,9 @@ def _order_by_progress(rules: Rules, tree: _Tree, depth: int, total: int) -> Non
 
 
 @kernel
-def _search(rules: Rules, advise: Address, tree: _Tree, keys: Words, slots: Words, stop: int) -> int:
+def _search(
+    rules: Rules, advise: Address, tree: _Tree, keys: Words, slots: Words, stop: int
+) -> int:
     """Carry on until the search is decided, or `stop` positions have been visited."""
     path, pending, counters = tree.path, tree.pending, tree.counters
     while counters[_PENDING] and counters[_VISITED] < stop:

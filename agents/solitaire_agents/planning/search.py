@@ -73,7 +73,11 @@ class SearchAgent:
     def __reduce__(self) -> tuple[Any, ...]:
         # Its kernels' addresses mean nothing in another process.
         arguments = self._game, None, self._budget, self._scorer
-        return type(self), arguments, {"_rng": self._rng, "_plan": self._plan, "_trail": self._trail}
+        return (
+            type(self),
+            arguments,
+            {"_rng": self._rng, "_plan": self._plan, "_trail": self._trail},
+        )
 
     def _load_kernels(self) -> None:
         """So that the first game's time is like any other's."""
@@ -169,7 +173,9 @@ class SearchAgent:
     def _expand(self, node: Moves | Words, allowed: Bools) -> list[_Step]:
         desk, children, outcomes = self._desk, self._children, self._outcomes
         total = kernels.expand(desk, np.asarray(node), allowed, children, outcomes)
-        columns = (column[:total].tolist() for column in (desk.scores, children, desk.moves, outcomes))
+        columns = (
+            column[:total].tolist() for column in (desk.scores, children, desk.moves, outcomes)
+        )
         return [
             _Step(chance, tuple(child), move, outcome != 0)
             for chance, child, move, outcome in zip(*columns, strict=True)

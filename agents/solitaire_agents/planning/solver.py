@@ -8,19 +8,18 @@ from typing import Any
 import numpy as np
 
 from solitaire_agents.agent import checked_inputs
-from solitaire_agents.calling import BOOLS, BYTES, WORD, WORDS, Address, address_of, call
 from solitaire_agents.compiling import announced
 from solitaire_agents.environments import full_id
 from solitaire_agents.kit import OnProgress, Outcome, Verdict, kit_for
 from solitaire_agents.planning import exhaustive
+from solitaire_agents.referee import replay
 from solitaire_agents.simulator import count_unseen
 from solitaire_envs import Deal, Game, make_game
-from solitaire_envs.registry import default_id
 from solitaire_envs.arrays import Bools, Bytes, Words
 from solitaire_envs.checks import whole_number
-from solitaire_envs.compiled import kernel
 from solitaire_envs.deals.decks import text_of
 from solitaire_envs.game import PLAYING, STATUS, WON
+from solitaire_envs.registry import default_id
 
 MOST_BUDGET = 200_000_000
 
@@ -90,38 +89,23 @@ def decide(
     game: Game, state: Words, budget: int | None, on_progress: OnProgress | None = None
 ) -> Outcome:
     """The verdict on a valid state, and a line in the game's own moves that has been replayed."""
-    kit, (play, observe) = kit_for(game), _prepare(game)
+    kit = kit_for(game)
+    _prepare(game)
     budget = check_budget(kit.solver_budget if budget is None else budget)
     if state[STATUS] != PLAYING:
         return Outcome("winnable" if state[STATUS] == WON else "unwinnable", [], 0)
     outcome = (kit.solver or exhaustive.search)(game, state.copy(), budget, on_progress)
-    outputs = np.empty(game.layout.size, np.uint8), np.empty(len(game.action_names), np.bool_)
-    line = np.array(outcome.actions, np.int64)
-    if outcome.verdict == "winnable" and not _wins(play, observe, state.copy(), line, *outputs):
+    if outcome.verdict == "winnable" and replay(game, state.copy(), outcome.actions) != WON:
         raise RuntimeError(f"the solver's line does not win at {game}; please report this position")
     return outcome
 
 
-@kernel
-def _wins(
-    play: Address, observe: Address, state: Words, actions: Words, observation: Bytes, mask: Bools
-) -> bool:
-    """Replay a line as an environment would, so that no shortcut of a solver's is trusted."""
-    for index in range(len(actions)):
-        action, over = actions[index], call(observe, state, observation, mask)
-        if over or state[STATUS] != PLAYING or not (0 <= action < len(mask) and mask[action]):
-            return False
-        call(play, state, action)
-    return bool(state[STATUS] == WON)
-
-
 @functools.lru_cache(64)
-def _prepare(game: Game) -> tuple[Address, Address]:
+def _prepare(game: Game) -> None:
     """Load the kernels, so that the first deal's time is like any other's."""
     with announced("the solver"):
         (kit_for(game).solver or exhaustive.search)(game, game.deal_state(0), 1000, None)
-        play = address_of(game.kernels.play, WORDS, WORD)
-        return play, address_of(game.kernels.observe, WORDS, BYTES, BOOLS)
+        replay(game, game.deal_state(0), [])
 
 
 class SolverAgent:

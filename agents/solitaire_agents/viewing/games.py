@@ -1,84 +1,66 @@
 """A game to watch: played now by an agent, or read from a benchmark."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
 
-from solitaire_agents.benchmark.playing import MOST_ILLEGAL_IN_A_ROW, game_seed
-from solitaire_agents.benchmark.records import read_records
+from solitaire_agents.agent import Agent
+from solitaire_agents.benchmark.playing import game_seed
+from solitaire_agents.benchmark.records import find_record, read_records
 from solitaire_agents.catalog import make_agent
 from solitaire_agents.environments import make_env, unwrap
-from solitaire_envs import Deal, deal_text
-from solitaire_envs.arrays import Bools, Bytes
-from solitaire_envs.checks import unknown_name
+from solitaire_agents.episode import Episode
+from solitaire_agents.user_agents import FunctionAgent
+from solitaire_envs import Deal
 from solitaire_envs.render import Scene
 
-Chooser = Callable[[Bytes, Bools], int | None]
+_ENDINGS = {
+    "truncated": "ran out of steps",
+    "illegal": "kept playing illegal moves",
+    "": "was stopped",
+}
 
 
 class Showing:
-    def __init__(self, env: gym.Env[Any, Any], player: str, deal: Deal, choose: Chooser) -> None:
-        self._env, self._player, self._deal, self._choose = env, player, deal, choose
-        self._moves, self._result = 0, "was stopped"
-        self.early_end = "conceded"
-        """What it means when no more moves come."""
+    def __init__(self, env: gym.Env[Any, Any], player: str, deal: Deal, agent: Agent) -> None:
+        self._env, self._player, self._episode = unwrap(env), player, Episode(env, agent, deal)
+        self.endings = dict(_ENDINGS)
+        """The words for those results that need some."""
 
     def scenes(self) -> Iterator[Scene]:
-        inner, illegal = unwrap(self._env), 0
-        observation, _ = self._env.reset(options={"deal": self._deal})
-        yield inner.scene()
-        while illegal < MOST_ILLEGAL_IN_A_ROW:
-            try:
-                action = self._choose(observation, inner.action_masks())
-                if action is None:
-                    self._result = self.early_end
-                    return
-                observation, _, terminated, truncated, info = self._env.step(action)
-            except Exception as error:
-                where = f"{self._player} failed on deal {self._deal} after {self._moves} moves"
-                raise ValueError(f"{where}: {type(error).__name__}: {error}") from error
-            illegal = illegal + 1 if info["illegal_action"] else 0
-            if not illegal:
-                self._moves += 1
-                yield inner.scene()
-            if terminated or truncated:
-                self._result = (
-                    "won" if info["is_success"] else "lost" if terminated else "ran out of steps"
-                )
-                return
-        self._result = "kept playing illegal moves"
+        episode = self._episode
+        yield self._env.scene()
+        for _ in episode:
+            yield self._env.scene()
+        if episode.result == "error":
+            where = f"on deal {episode.deal} after {len(episode.actions)} moves"
+            raise ValueError(f"{self._player} failed {where}: {episode.message}")
 
     def outcome(self) -> str:
-        return f"Deal {self._deal}: {self._player} {self._result} after {self._moves} moves."
+        episode = self._episode
+        ending = self.endings.get(episode.result, episode.result)
+        return f"Deal {episode.deal}: {self._player} {ending} after {len(episode.actions)} moves."
 
 
-def live(env_id: str, options: dict[str, Any], name: str, deal: Deal | None, seed: int) -> Showing:
+def live(
+    env_id: str, options: dict[str, Any], agent: Any, deal: Deal | None, seed: int, label: str = ""
+) -> Showing:
     """The game that `bench` would play with this seed; on a fresh deal if none is given."""
     env = make_env(env_id, options)
-    chosen = env.reset(options={"deal": deal})[1]["deal"]
-    agent = make_agent(name, env, game_seed(seed, chosen))
-    agent.reset()
-    return Showing(env, name, chosen, agent.act)
+    chosen = env.reset()[1]["deal"] if deal is None else deal
+    player = make_agent(agent, env, game_seed(seed, unwrap(env).game, chosen))
+    return Showing(env, label or str(agent), chosen, player)
 
 
 def stored(folder: Path, name: str | None, deal: Deal | None) -> Showing:
     """By default, the first agent's game on the first deal."""
-    header, records = read_records(folder)
-    name = header["agents"][0] if name is None else name
-    if name not in header["agents"]:
-        raise ValueError(unknown_name(f"agent of {folder}", name, header["agents"]))
-    cards = None if deal is None else deal_text(deal)
-    for record in records:
-        if record.agent == name and (
-            deal_text(record.deal) == cards if cards else record.number == 0
-        ):
-            env = make_env(header["env_id"], header["options"] | {"strict": True})
-            actions = iter([unwrap(env).action_id(str(move)) for move in record.moves])
-            showing = Showing(env, name, record.deal, lambda *_: next(actions, None))  # noqa: B023
-            showing.early_end = f"stopped ({record.message})" if record.message else record.result
-            return showing
-    raise ValueError(
-        f"{folder} has no game by {name} on {'its first deal' if deal is None else deal}"
+    header, record = find_record(folder, name or read_records(folder)[0]["agents"][0], deal)
+    env = make_env(header["env_id"], header["options"])
+    actions = map(unwrap(env).action_id, record.moves)
+    showing = Showing(
+        env, str(record.agent), record.deal, FunctionAgent(lambda *_: next(actions, None))
     )
+    showing.endings["conceded"] = f"stopped ({record.message})" if record.message else record.result
+    return showing

@@ -6,7 +6,9 @@ from contextlib import suppress
 from rich.console import Console
 
 from solitaire_agents.agent import Agent
+from solitaire_agents.blame import blamed, printable
 from solitaire_agents.catalog import make_agent
+from solitaire_agents.episode import as_action
 from solitaire_agents.viewing.screens import print_scene
 from solitaire_envs import Deal, SolitaireEnv
 from solitaire_envs.arrays import Words
@@ -22,11 +24,17 @@ A card or a cell alone plays it, if it has just one move. Also:
   q, quit        leave"""
 
 
+def _parts(move: str) -> list[str]:
+    return [plain_spelling(part) for part in re.split(r"\s*(?:-?>|\+|:)\s*|\s+", move)]
+
+
 class Sitting:
-    def __init__(self, env: SolitaireEnv, deal: Deal | None, adviser: str, seed: int) -> None:
-        self._env, self._adviser, self._seed = env, adviser, seed
+    def __init__(
+        self, env: SolitaireEnv, deal: Deal | None, adviser: str, seed: int, label: str = ""
+    ) -> None:
+        self._env, self._adviser, self._seed = env, label or adviser, seed
         self._agents: dict[str, Agent] = {}
-        self._agent(adviser)
+        self._agent(self._adviser, adviser)
         self._deal = env.reset(options={"deal": deal})[1]["deal"]
         self._history: list[Words] = []
         self._hints: dict[tuple[str, bytes], int | None] = {}
@@ -39,7 +47,7 @@ class Sitting:
         while True:
             if redraw:
                 print_scene(self._env.scene(), console)
-            print(reply)
+            print(*map(printable, reply.split("\n")), sep="\n")
             try:
                 line = input("> ").strip()
             except EOFError:
@@ -63,7 +71,7 @@ class Sitting:
                 names = self._env.game.action_names
                 example = (self._legal() or names)[0]
                 text = _HELP.format(example=example, last=names[-1], agent=self._adviser)
-                return text if names[-1] == "draw" else re.sub(r"\n  d .*", "", text)
+                return text if names[-1][0] == "d" else re.sub(r"\n  d .*", "", text)
             case "u" | "undo":
                 if not self._history:
                     raise ValueError("There is no move to undo")
@@ -90,10 +98,12 @@ class Sitting:
         ending = "You won" if self._status() == WON else "The game is lost"
         return f"{ending} after {len(self._history)} moves. Type undo or quit."
 
-    def _agent(self, name: str) -> Agent:
+    def _agent(self, name: str, source: str = "") -> Agent:
         if name not in self._agents:
-            self._agents[name] = make_agent(name, self._env, self._seed)
-            self._agents[name].reset()
+            agent = make_agent(source or name, self._env, self._seed)
+            with blamed(f"{name} failed"):
+                agent.reset()
+            self._agents[name] = agent
         return self._agents[name]
 
     def _hint(self, name: str) -> str:
@@ -101,15 +111,13 @@ class Sitting:
             return self._moves()
         state, agent = self._env.get_state(), self._agent(name)
         key = (name, state.tobytes())  # asking twice must not use up two steps of an agent's plan
-        try:
+        with blamed(f"{name} failed"):
             if key not in self._hints:
-                self._hints = {key: agent.act(*self._env.game.observe(state))}
+                self._hints = {key: as_action(agent.act(*self._env.game.observe(state)))}
             action = self._hints[key]
             advice = (
                 "would concede" if action is None else f"suggests {self._env.action_name(action)}"
             )
-        except Exception as error:
-            raise ValueError(f"{name} failed: {type(error).__name__}: {error}") from error
         return f"{name} {advice}"
 
     def _move(self, line: str) -> str:
@@ -124,15 +132,21 @@ class Sitting:
         return self._moves()
 
     def _action(self, line: str) -> int:
-        parts = re.split(r"\s*-?>\s*|\s+", "draw" if line.lower() == "d" else line)
-        typed = [plain_spelling(part) for part in parts]
-        ends = {name: plain_spelling(name).split(">") for name in self._env.game.action_names}
-        if typed in ends.values():
-            return self._env.action_id(">".join(parts))
+        names = self._env.game.action_names
+        typed = _parts(names[-1] if line.lower() == "d" and names[-1][0] == "d" else line)
+        ends = {name: _parts(name) for name in names}
+        for name, end in ends.items():
+            if typed == end or ("+" in name and typed == end[::-1]):
+                return self._env.action_id(name)
         # What is typed may name the card that moves, or else the place that it goes to.
         for side in (0, -1):
-            known = [name for name, end in ends.items() if end[side] == typed[0]]
-            if known and len(typed) == 1:
+            known = [
+                name
+                for name, end in ends.items()
+                if typed[0] in (end[side], end[-("+" in name) or side])
+            ]
+            known = [name for name in known if ends[name][: len(typed)] == typed] or known
+            if known and (len(typed) == 1 or ends[known[0]][: len(typed)] == typed):
                 legal = [name for name in known if name in self._legal()]
                 if len(legal) == 1:
                     return self._env.action_id(legal[0])

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from rich.console import Console
+from rich.text import Text
 
 from solitaire_envs.extras import require_extra
 from solitaire_envs.files import atomic_writer
@@ -17,7 +18,10 @@ def print_scene(scene: Scene, console: Console) -> None:
     """Redraw in place and in colour on a terminal; append plain text anywhere else."""
     if console.is_terminal:
         console.clear()
-    print(to_text(scene, colour=console.is_terminal and not console.no_color), flush=True)
+        # Through rich, which knows what an old Windows console needs in place of escape codes.
+        console.print(Text.from_ansi(to_text(scene, colour=True)), soft_wrap=True)
+    else:
+        print(to_text(scene), flush=True)
 
 
 def to_terminal(scenes: Iterable[Scene], fps: float) -> None:

@@ -115,21 +115,27 @@ def _probabilities(name: str, agent: Any, table: Table) -> Answer:
 def _win_chances(table: Table, on_progress: OnProgress) -> Answer:
     """Sampled in rounds, between which the question may be cancelled."""
     game, (observation, mask) = table.game, table.game.observe(table.state)
-    wins, games = Counter[int](), Counter[int]()
+    wins, games, exact = Counter[int](), Counter[int](), set[int]()
     started = None
     for done in range(_SAMPLES_A_ROUND, _SAMPLES + 1, _SAMPLES_A_ROUND):
         for rating in rate_moves(game, observation, mask, _SAMPLES_A_ROUND, done):
             wins[rating.action] += rating.wins
             games[rating.action] += rating.games
+            exact |= {rating.action} if rating.exact else set()
         started = started or time.monotonic()  # the first round may have had to compile
         share = max(done / _SAMPLES, (time.monotonic() - started) / _RATING_SECONDS)
-        if share >= 1:
+        if share >= 1 or len(exact) == len(games):
             break
         on_progress(round(100 * share), 100)
     chances = {action: wilson(wins[action], count) for action, count in games.items() if count}
     best = sorted(chances, key=lambda action: -chances[action].value)[:_HINTS]
-    hints = [Hint(game.action_names[a], chances[a].value, chances[a][1:]) for a in best]
+    hints = [
+        Hint(game.action_names[a], chances[a].value, None if a in exact else chances[a][1:])
+        for a in best
+    ]
     played = f"from {max(games.values(), default=0):,} games after each move"
+    if len(exact) == len(games):
+        return Answer("No card is in doubt, so these win chances are exact:", hints)
     return Answer(f"The search's win chances, {played}, with 95% intervals:", hints)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from starlette.applications import Starlette
 
-from solitaire_agents.benchmark.records import GAMES
+from solitaire_agents.benchmark.records import GAMES, read_records
 from solitaire_agents.benchmark.scorecard import Scorecard
 from solitaire_agents.catalog import label_agents, make_agent
 from solitaire_agents.environments import full_id, make_env
@@ -31,14 +31,15 @@ def open_table(
     if deals is not None and record is None:
         raise ValueError("--deals chooses a baseline's deals, so it needs --record")
     if env_id is None and record and (record / GAMES).exists():
-        card = Scorecard(record.absolute(), player, None, options or None, deals)
-        env_id, options = _first_fit([card.env_id], card.options, own), card.game.options
-    else:
-        candidates = [env_id] if env_id else [default_id(), *([] if options else env_ids())]
-        env_id = _first_fit(candidates, options, own)
-        card = record and Scorecard(record.absolute(), player, env_id, options, deals)
-    offer = Offer(env_id, card.game.options if card else options, own)
-    return make_app(offer, Baselines(offer, player, (record.absolute(), card) if record else None))
+        header = read_records(record)[0]
+        env_id, options = header["env_id"], header["options"] | options
+    candidates = [env_id] if env_id else [default_id("play"), *([] if options else env_ids())]
+    env_id = _first_fit(candidates, options, own)
+    kept = (
+        (record.absolute(), Scorecard(record, player, env_id, options, deals)) if record else None
+    )
+    offer = Offer(env_id, kept[1].game.options if kept else options, own)
+    return make_app(offer, Baselines(offer, player, kept))
 
 
 def _first_fit(candidates: list[str], options: dict[str, Any], agents: dict[str, Any]) -> str:

@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple
 
 import msgspec
 
-from solitaire_envs import Game, SolitaireEnv
+from solitaire_envs import Game, SolitaireEnv, parse_deal
 from solitaire_envs.arrays import Words
 from solitaire_envs.game import PLAYING, STATUS
 from solitaire_envs.render.scene import Scene
@@ -85,8 +85,8 @@ def replay(game: Game, sitting: Sitting) -> Table:
     if sitting.position is not None:
         if sitting.deal is not None:
             raise ValueError("give a deal or a position, not both")
-        return Table(game, game.parse_position(sitting.position, seed=0)).after(sitting.moves)
-    deal = game.parse_deal(sitting.deal or "")
+        return Table(game, game.position_state(sitting.position, seed=0)).after(sitting.moves)
+    deal = parse_deal(sitting.deal or "", game)
     if deal is None:
         raise ValueError("give a deal or a position")
     return Table(game, game.deal_state(deal)).after(sitting.moves)

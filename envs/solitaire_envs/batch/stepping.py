@@ -143,4 +143,6 @@ def steppers(kernels: Kernels) -> Steppers:
     # Holding the GIL makes a single step atomic, should two threads share an environment.
     one = specialise(_step, nogil=False, **kernels._asdict())
     again = specialise(_redeal, **kernels._asdict())
-    return Steppers(one, again, specialise(_step_many, step=one, redeal=again, observe=kernels.observe))
+    return Steppers(
+        one, again, specialise(_step_many, step=one, redeal=again, observe=kernels.observe)
+    )

@@ -16,7 +16,7 @@ class Slices:
     def __init__(self, games: int, threads: int) -> None:
         parts = max(1, min(threads, games // _SMALLEST_SLICE))
         edges = (games * part // parts for part in range(parts + 1))
-        self._games, self._shares = games, [[bounds] for bounds in pairwise(edges)]
+        self._games, self._shares = games, list(pairwise(edges))
         self._pool: ThreadPoolExecutor | None = None
         self._owner = 0
 
@@ -31,13 +31,9 @@ class Slices:
             return kernel(0, self._games, *arguments)
         if self._pool is None or self._owner != os.getpid():  # threads do not survive a fork
             self._pool, self._owner = ThreadPoolExecutor(threads - 1), os.getpid()
-
-        def work(thread: int) -> int:
-            return sum(kernel(*bounds, *arguments) for bounds in self._shares[thread])
-
-        futures = [self._pool.submit(work, thread) for thread in range(1, threads)]
+        futures = [self._pool.submit(kernel, *share, *arguments) for share in self._shares[1:]]
         try:
-            total = work(0)
+            total = kernel(*self._shares[0], *arguments)
         finally:
             wait(futures)
         return total + sum(future.result() for future in futures)

@@ -28,7 +28,13 @@ class FreeCell(ReversibleGame):
     layout = observation.LAYOUT
     kernels = Kernels(rules.start, rules.play, observation.observe, rules.score)
     planning = Planning(
-        rules.legal, rules.key, 3, observation.unpack, observation.resample, observation.unseen, runs.expand
+        rules.legal,
+        rules.key,
+        3,
+        observation.unpack,
+        observation.resample,
+        observation.unseen,
+        runs.expand,
     )
     action_names = ACTION_NAMES
     step_limit = 2500

@@ -1,4 +1,4 @@
-"""The speed of training, of the solver, and of starting up."""
+"""The speed of training, benchmarking, sampling, solving and starting up."""
 
 import os
 import statistics
@@ -7,29 +7,47 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from contextlib import ExitStack, closing
 from typing import Any
 
-from solitaire_agents.benchmark.speed.timing import Row, Work, is_installed, rates
-from solitaire_envs import deal_cards
-from solitaire_envs.klondike.deal_formats import to_solver_digits
+import gymnasium as gym
 
-_TRAINING_ID = "solitaire_envs:Solitaire/KlondikeForwardDrawOne-v0"
-_SOLVER_DEALS = 21
-_PEER_POSITIONS = 500_000  # a tenth of its default: giving up early only shortens its times
+from solitaire_agents.benchmark.run import bench
+from solitaire_agents.benchmark.speed.stepping import PEER, open_spiel_steps
+from solitaire_agents.benchmark.speed.timing import Row, Work, is_installed, rates
+from solitaire_agents.kit import Peer, kit_for
+from solitaire_agents.learning.reinforce.learner import Reinforce
+from solitaire_agents.learning.settings import settings_for
+from solitaire_agents.planning.solver import solve_deal
+from solitaire_envs import env_ids, make_game
+from solitaire_envs.registry import default_id
+
+_BENCH_DEALS, _SAMPLES = 5000, 1024
 _FIRST_STEP = (
-    "import gymnasium as gym; env = gym.make('solitaire_envs:Solitaire/Klondike-v0'); "
-    "env.reset(); env.step(156)"
+    f"import gymnasium as gym; env = gym.make('solitaire_envs:{default_id('play')}'); "
+    "env.step(env.reset()[1]['action_mask'].argmax())"
 )
 
 
 def training(seconds: float) -> Iterator[Row]:
+    game, rivals = make_game(default_id("bench")), dict[str, Work]()
+    with ExitStack() as stack:
+        for threads in (1, 2):
+            settings = settings_for(game, {"algo": "reinforce", "threads": threads})
+            learner = stack.enter_context(closing(Reinforce(game, settings, None, game.step_limit)))
+            rivals[str(threads)] = lambda own=learner: own.update(1, 2, 1).steps  # type: ignore[misc]
+        one, two = rates(rivals, seconds).values()
+    yield Row("training", "train --algo reinforce", one, "steps/s")
+    yield Row(
+        "training", "train --algo reinforce, threads=2", two, "steps/s", two / one, "one thread"
+    )
     if not is_installed("sb3_contrib"):
         yield Row("training", "MaskablePPO", None, "pip install '.[train]'")
         return
     from solitaire_agents.learning.speed import learners
 
-    with learners(_TRAINING_ID) as rivals:
-        stock, plain, structured = rates(dict[str, Work](rivals), seconds).values()
+    with learners(default_id("train")) as models:
+        stock, plain, structured = rates(dict[str, Work](models), seconds).values()
     yield Row("training", "Stock MaskablePPO on make_vec_env", stock, "steps/s")
     yield Row("training", "train --policy mlp", plain, "steps/s", plain / stock, "stock")
     yield Row(
@@ -37,35 +55,54 @@ def training(seconds: float) -> Iterator[Row]:
     )
 
 
+def benchmarking(seconds: float) -> Iterator[Row]:
+    def work() -> int:
+        with tempfile.TemporaryDirectory() as folder:
+            (result,) = bench(default_id("bench"), ["policy"], _BENCH_DEALS, folder).agents
+        return round(result.games * result.mean_moves)
+
+    rivals = {"bench": work} | ({PEER: open_spiel_steps(True)} if is_installed("pyspiel") else {})
+    ours, *theirs = rates(dict[str, Work](rivals), seconds).values()
+    ratio = ours / theirs[0] if theirs else None
+    yield Row("bench", "bench of policy, with its files", ours, "moves/s", ratio, "OpenSpiel")
+
+
+def sampling(seconds: float) -> Iterator[Row]:
+    envs: Any = gym.make_vec(default_id("bench"), _SAMPLES)
+    seen, game = envs.reset(seed=0)[0], envs.game
+    rivals: dict[str, Work] = {
+        "loop": lambda: len([game.sample_state(row, 0) for row in seen]),
+        "batch": lambda: len(game.sample_states(seen, 0)),
+    }
+    loop, batch = rates(rivals, seconds).values()
+    yield Row(
+        "sampling", "sample_states", batch, "states/s", batch / loop, "a loop of sample_state"
+    )
+
+
 def solver(seconds: float) -> Iterator[Row]:
-    from solitaire_agents import solve
+    for peer in {p.name: p for name in env_ids() for p in kit_for(make_game(name)).peers}.values():
+        yield from _beside(peer)
 
-    def median_ms(decide: Any) -> float:
-        times = []
-        for deal in range(_SOLVER_DEALS):
-            started = time.perf_counter()
-            decide(deal)
-            times.append(1000 * (time.perf_counter() - started))
-        return statistics.median(times)
 
-    solve(0, budget=1000)
-    ours, name = median_ms(solve), f"median of deals 0–{_SOLVER_DEALS - 1}, draw three"
-    if not is_installed("pyksolve"):
-        yield Row("solver", "pyksolve", None, "pip install pyksolve")
+def _beside(peer: Peer) -> Iterator[Row]:
+    game = make_game(f"Solitaire/{peer.env_id}")
+
+    def timed(deal: Any) -> float:
+        started = time.perf_counter()
+        solve_deal(game, deal)
+        return time.perf_counter() - started
+
+    solve_deal(game, peer.deals[0], 1000)
+    ours = 1000 * statistics.median(map(timed, peer.deals))
+    name = f"{peer.env_id}, median of deals {peer.deals[0]}–{peer.deals[-1]}"
+    if not peer.is_installed():
+        yield Row("solver", peer.name, None, peer.install)
         yield Row("solver", f"solve, {name}", ours, "ms")
         return
-    theirs = median_ms(_pyksolve)
-    yield Row("solver", f"pyksolve solve_fast, {name}", theirs, "ms")
-    yield Row("solver", f"solve, {name}", ours, "ms", theirs / ours, "pyksolve's speed")
-
-
-def _pyksolve(deal: int) -> None:
-    from pyksolve.solver import Solitaire
-
-    game = Solitaire()
-    game.load_solitaire(to_solver_digits(deal_cards(deal).tolist()))
-    game.reset_game(3)
-    game.solve_fast(max_closed_count=_PEER_POSITIONS)
+    theirs = 1000 * statistics.median(peer.seconds(game, deal) for deal in peer.deals)
+    yield Row("solver", f"{peer.name}, {name}", theirs, "ms")
+    yield Row("solver", f"solve, {name}", ours, "ms", theirs / ours, f"{peer.name}'s speed")
 
 
 def start_up(seconds: float) -> Iterator[Row]:

@@ -13,16 +13,26 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 
 from solitaire_agents.benchmark.speed.timing import Row, Work, is_installed, rates
-from solitaire_agents.environments import full_id
-from solitaire_envs import make_game
+from solitaire_agents.environments import full_id, short_id
+from solitaire_envs import env_ids, make_game
 from solitaire_envs.arrays import Bools, Words
+from solitaire_envs.registry import default_id
 
-_IDS = ("Klondike-v0", "KlondikeForward-v0", "Crossword-v0")
-_PEER = "OpenSpiel solitaire"
+_MAIN = short_id(default_id("bench"))
+PEER = "OpenSpiel solitaire"
 _STEPS = "steps/s"
 _SINGLE_STEPS, _REPEATS = 5000, 64
 _BATCH, _THREADED = 1024, (16_384, 65_536)
 _SIZES = (256, 1024, 4096, 16_384, 65_536)
+
+
+def _ids() -> list[str]:
+    """The first id of each game, in each kind of moves."""
+    kinds: dict[Any, str] = {}
+    for env_id in env_ids():
+        game = make_game(env_id)
+        kinds.setdefault((type(game), game == game.table_rules), short_id(env_id))
+    return list(kinds.values())
 
 
 def random_actions(masks: Bools, rng: np.random.Generator) -> Words:
@@ -75,7 +85,7 @@ def _batched(name: str, games: int, **options: Any) -> Work:
     return work
 
 
-def _open_spiel(with_mask: bool) -> Work:
+def open_spiel_steps(with_mask: bool) -> Work:
     import pyspiel
     from open_spiel.python.observation import make_observation
 
@@ -104,7 +114,7 @@ def _open_spiel(with_mask: bool) -> Work:
 
 
 def _fill_only(games: int) -> Work:
-    game = make_game(full_id(_IDS[0]))
+    game = make_game(full_id(_MAIN))
 
     def work() -> int:
         for _ in range(_REPEATS):
@@ -116,16 +126,17 @@ def _fill_only(games: int) -> Work:
 
 
 def _observing_only(games: int) -> Work:
-    """Steps with an action that is never legal, so that nothing is played, scored or reset."""
-    env: Any = gym.make_vec(full_id(_IDS[1]), games, max_episode_steps=-1)
-    rng, idle = np.random.default_rng(0), np.full(games, env.action_id("KS>-"))
+    """Steps with no game live, so that nothing is played, scored or reset."""
+    env: Any = gym.make_vec(full_id(_MAIN), games, max_episode_steps=-1)
+    rng, idle = np.random.default_rng(0), np.zeros(games, np.int64)
+    live = np.zeros(games, np.bool_)
     env.reset(seed=0)
     for _ in range(40):
         env.step(random_actions(env.action_masks(), rng))
 
     def work() -> int:
         for _ in range(_REPEATS):
-            env.step(idle)
+            env.step(idle, live)
         return _REPEATS * games
 
     return work
@@ -134,18 +145,18 @@ def _observing_only(games: int) -> Work:
 def engine(seconds: float) -> Iterator[Row]:
     rivals: dict[str, Work] = {}
     if is_installed("pyspiel"):
-        rivals[_PEER] = _open_spiel(True)
-        rivals[f"{_PEER}, a list in place of the mask"] = _open_spiel(False)
+        rivals[PEER] = open_spiel_steps(True)
+        rivals[f"{PEER}, a list in place of the mask"] = open_spiel_steps(False)
     else:
-        yield Row("engine", _PEER, None, "pip install open-spiel")
-    rivals |= {f"gym.make {name}": _single(name) for name in _IDS}
-    rivals |= {f"gym.make_vec {name}, 1,024 games": _batched(name, _BATCH) for name in _IDS}
-    rivals[f"gym.make_vec {_IDS[1]}, 1,024 games, same-step"] = _batched(
-        _IDS[1], _BATCH, autoreset_mode=AutoresetMode.SAME_STEP
+        yield Row("engine", PEER, None, "pip install open-spiel")
+    rivals |= {f"gym.make {name}": _single(name) for name in _ids()}
+    rivals |= {f"gym.make_vec {name}, 1,024 games": _batched(name, _BATCH) for name in _ids()}
+    rivals[f"gym.make_vec {_MAIN}, 1,024 games, same-step"] = _batched(
+        _MAIN, _BATCH, autoreset_mode=AutoresetMode.SAME_STEP
     )
     measured = rates(rivals, seconds)
     for name, rate in measured.items():
-        ratio = rate / measured[_PEER] if _PEER in measured and name != _PEER else None
+        ratio = rate / measured[PEER] if PEER in measured and name != PEER else None
         yield Row("engine", name, rate, _STEPS, ratio, "OpenSpiel")
 
 
@@ -153,13 +164,13 @@ def limit(seconds: float) -> Iterator[Row]:
     """The rate of merely filling the outputs, and where the rest of a batched step goes."""
     rivals = {
         "fill": _fill_only(_BATCH),
-        "whole": _batched(_IDS[1], _BATCH),
+        "whole": _batched(_MAIN, _BATCH),
         "observe": _observing_only(_BATCH),
         "call": _observing_only(1),
     }
     fill, whole, observe, call = rates(rivals, seconds).values()
     yield Row("limit", "Allocate and fill 1,024 observations and masks", fill, _STEPS)
-    yield Row("limit", f"{_IDS[1]}, 1,024 games", whole, _STEPS, whole / fill, "the limit")
+    yield Row("limit", f"{_MAIN}, 1,024 games", whole, _STEPS, whole / fill, "the limit")
     python = 1e9 / call / _BATCH
     yield Row("limit", "Of a step: filling the outputs", 1e9 / fill, "ns")
     yield Row("limit", "Python: checks, dispatch and infos", python, "ns")
@@ -171,34 +182,40 @@ def limit(seconds: float) -> Iterator[Row]:
 
 def threads(seconds: float) -> Iterator[Row]:
     for games in _THREADED:
-        rivals = {str(count): _batched(_IDS[1], games, threads=count) for count in (1, 2)}
+        rivals = {str(count): _batched(_MAIN, games, threads=count) for count in (1, 2)}
         one, two = rates(rivals, 2 * seconds).values()
-        name = f"{_IDS[1]}, {games:,} games"
+        name = f"{_MAIN}, {games:,} games"
         yield Row("threads", f"{name}, threads=1", one, _STEPS)
         yield Row("threads", f"{name}, threads=2", two, _STEPS, two / one, "one thread")
 
 
 def scaling(seconds: float) -> Iterator[Row]:
-    measured = rates({str(games): _batched(_IDS[1], games) for games in _SIZES}, seconds)
+    measured = rates({str(games): _batched(_MAIN, games) for games in _SIZES}, seconds)
     for games, rate in zip(_SIZES, measured.values(), strict=True):
         ratio = rate / measured[str(_BATCH)]
-        yield Row("scaling", f"{_IDS[1]}, {games:,} games", rate, _STEPS, ratio, "1,024 games")
+        yield Row("scaling", f"{_MAIN}, {games:,} games", rate, _STEPS, ratio, "1,024 games")
 
 
 def memory(seconds: float) -> Iterator[Row]:
-    """Peak resident memory after a million steps, and after a hundred million."""
-    import resource
-    import sys
+    """Resident memory after a million steps, and after a hundred million."""
+    if not is_installed("psutil"):
+        yield Row("memory", "psutil", None, "pip install psutil")
+        return
+    import psutil
 
-    def peak() -> float:
-        unit = 2**20 if sys.platform == "darwin" else 2**10
-        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit
+    def resident() -> float:
+        return float(psutil.Process().memory_info().rss / 2**20)
 
-    work, steps, first = _batched(_IDS[1], _BATCH), 0, None
+    work, steps, first = _batched(_MAIN, _BATCH), 0, None
     for goal in (10**6, 10**8):
         while steps < goal:
             steps += work()
-        first = first or peak()
+        first = first or resident()
         yield Row(
-            "memory", f"Peak after {goal:,} steps", peak(), "MiB", peak() / first, "the first"
+            "memory",
+            f"Resident after {goal:,} steps",
+            resident(),
+            "MiB",
+            resident() / first,
+            "the first",
         )

@@ -5,7 +5,15 @@ from solitaire_envs.arrays import Bytes, Floats, Words
 from solitaire_envs.bits import count, gather, lowest
 from solitaire_envs.compiled import kernel
 from solitaire_envs.crossword import STOP, Crossword
-from solitaire_envs.crossword.grid import CENTRE, FROM_RESERVE, GRID, ROW, around, beside, line_cells
+from solitaire_envs.crossword.grid import (
+    CENTRE,
+    FROM_RESERVE,
+    GRID,
+    ROW,
+    around,
+    beside,
+    line_cells,
+)
 from solitaire_envs.crossword.state import (
     FACE_DOWN,
     FILLED,
@@ -56,7 +64,9 @@ def _describe_position(state: Words, space: Words, out: Words) -> None:
         for line in range(7 * side, 7 * side + 7):
             gaps = empty & line_cells(line)
             space[line] = (odd_lines >> line & 1) * 8 + count(gaps)
-            space[_CROSSINGS + line] = min(3, count(gaps & in_odd)) * 3 + min(2, count(gaps & in_tight))
+            space[_CROSSINGS + line] = min(3, count(gaps & in_odd)) * 3 + min(
+                2, count(gaps & in_tight)
+            )
 
 
 @kernel
@@ -73,7 +83,11 @@ def _describe_move(state: Words, space: Words, action: int, out: Words) -> int:
         out[4 + feature] = space[_STOCKS + feature]
     # A reserve, even or odd card; the same on a full grid, where covering an odd card is apart.
     size = state[STOCK_SIZE]
-    kind = 0 if action >= FROM_RESERVE else 1 + (size > 0) * (_ODD_CARDS >> (state[STOCK + size - 1] & 63) & 1)
+    kind = (
+        0
+        if action >= FROM_RESERVE
+        else 1 + (size > 0) * (_ODD_CARDS >> (state[STOCK + size - 1] & 63) & 1)
+    )
     if not empty:
         kind = 6 + (kind == 2) if odd & bit else 3 + kind
     return _KINDS if action == STOP else int(kind)

@@ -99,7 +99,10 @@ def _cost(tree: Tree, node: Words) -> int:
         card, tops, higher, above = lowest(tops), tops & tops - 1, 0, 0
         while card >= 0:
             blocking = higher >> (card | 3) + 1
-            blockers, higher = blockers + count(blocking), higher & (2 << (card | 3)) - 1 | 1 << card
+            blockers, higher = (
+                blockers + count(blocking),
+                higher & (2 << (card | 3)) - 1 | 1 << card,
+            )
             buried, above = buried + above * (wanted >> card & 1), above + 1
             card = _beneath(tree, node, card)
     misfits = 52 - count(node[HOME] | node[CELLS] | node[BASES] | node[FIRST] | node[SECOND])
@@ -153,7 +156,11 @@ def _try(tree: Tree, parent: int, action: int, line: Words) -> None:
 def begin(tree: Tree, state: Words, line: Words) -> None:
     """Node 0 is the state, and node 1 is that after its safe cards."""
     root, counters = tree.nodes[0], tree.counters
-    root[HOME], root[CELLS], root[BASES] = state[words.FOUNDATION], state[words.CELLS], state[words.BASES]
+    root[HOME], root[CELLS], root[BASES] = (
+        state[words.FOUNDATION],
+        state[words.CELLS],
+        state[words.BASES],
+    )
     root[FIRST], root[SECOND] = state[words.ON_FIRST], state[words.ON_SECOND]
     root[TOPS], root[STEP], tree.queues[:] = state[words.TOPS], 0, -1
     for card in range(52):

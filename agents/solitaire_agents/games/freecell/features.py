@@ -153,9 +153,13 @@ def describe_move(state: Words, space: Words, action: int, out: Words) -> int:
     out[8] = _change(space, _BLOCKERS, 3) * 9 + _change(space, _BURIED, 4)
     out[9] = (min(3, then[_LOOSE]) * 3 + min(2, then[_PARKED])) * 20 + room
     out[10] = min(5, then[_NEAREST]) * 20 + room
-    out[11] = (_change(space, _LOOSE, 2) * 5 + _change(space, _PARKED, 2)) * 5 + _change(space, _NEAREST, 2)
+    out[11] = (_change(space, _LOOSE, 2) * 5 + _change(space, _PARKED, 2)) * 5 + _change(
+        space, _NEAREST, 2
+    )
     low = lowest(~after[FOUNDATION]) >> 2
-    out[12] = max(0, min(5, (card >> 2) - low)) * 8 + (min(7, (under >> 2) - low) if under >= 0 else 0)
+    out[12] = max(0, min(5, (card >> 2) - low)) * 8 + (
+        min(7, (under >> 2) - low) if under >= 0 else 0
+    )
     return min(target, TO_FIRST_PARENT) + (target >= TO_FIRST_PARENT and held)
 
 

@@ -51,7 +51,9 @@ def describe_move(state: Words, space: Words, action: int, out: Words) -> int:
     columns, heights = space[record + runs.TALLY_LEFT], record + HEIGHTS_LEFT
     excess = space[record + COST] - space[space[_BEST] + COST]
     out[0] = min(15, (excess + 19) // 20) if excess < 300 else min(23, 15 + excess // 200)
-    out[1] = min(11, space[record + LENGTH]) * 5 + min(4, space[record + runs.LONGEST] - space[record + LENGTH])
+    out[1] = min(11, space[record + LENGTH]) * 5 + min(
+        4, space[record + runs.LONGEST] - space[record + LENGTH]
+    )
     lost = stranded(state, columns, tally(space[runs.STOCK_CARDS]))
     out[2] = min(2, lost) * 17 + size
     out[3] = count(runs.starters(state, space, heights)) * 17 + size
@@ -63,7 +65,9 @@ def describe_move(state: Words, space: Words, action: int, out: Words) -> int:
     for rank in range(13):
         out[5 + rank] = runs.leaders_of(space, columns, from_columns, rank)
         near = min(2, at_rank(beside(state, tops), rank))
-        out[18 + rank] = (min(2, at_rank(tops, rank)) * 3 + near) * 4 + min(3, at_rank(space[runs.FROM_STOCK], rank))
+        out[18 + rank] = (min(2, at_rank(tops, rank)) * 3 + near) * 4 + min(
+            3, at_rank(space[runs.FROM_STOCK], rank)
+        )
     # Sorted, because the order of the columns is of no account.
     for column in range(7):
         shape, place = _shape(state, column, space[heights + column]), column

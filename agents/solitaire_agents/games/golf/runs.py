@@ -17,8 +17,7 @@ from solitaire_agents.games.golf.tallies import (
 from solitaire_envs.arrays import Words
 from solitaire_envs.bits import count
 from solitaire_envs.compiled import inlined, kernel
-from solitaire_envs.golf.actions import DRAW
-from solitaire_envs.golf.rules import DECK, top_card
+from solitaire_envs.golf.rules import DECK
 from solitaire_envs.golf.state import COLUMNS, HEIGHTS, STOCK_SIZE, WASTE, WASTE_TOP, WRAP
 
 # The working space. TOPS and BURDENS have six words for each column: at each height, the tally of

@@ -8,13 +8,11 @@ A *base* is the lowest face-up card of a column, unless it is a king with nothin
 face-up cards are *placed*. A move is `2 * card` to a foundation, one more to a column, or DRAW.
 """
 
-import numpy as np
-
 from solitaire_envs.arrays import Bytes, Words
 from solitaire_envs.bits import count, gather, highest, lowest
+from solitaire_envs.card_sets import CLUBS, DECK, KINGS, children, next_up, twins
 from solitaire_envs.compiled import inlined, kernel
 from solitaire_envs.klondike import Klondike
-from solitaire_envs.card_sets import CLUBS, DECK, KINGS, children, next_up, twins
 
 # A node. PLACES is the set of the world's talon places still occupied, WASTE the waste's size,
 # TURNS the turn-overs left, and UNSEEN how many cards at the stock's end are unknown.

@@ -23,11 +23,11 @@ from solitaire_agents.games.klondike.board import (
     tally,
 )
 from solitaire_agents.simulator import copy_words
-from solitaire_envs.deals.shuffling import splitmix
 from solitaire_envs.arrays import Words
 from solitaire_envs.bits import count, highest, lowest
-from solitaire_envs.compiled import inlined, kernel
 from solitaire_envs.card_sets import CLUBS, DECK, KINGS, children, next_up, parents
+from solitaire_envs.compiled import inlined, kernel
+from solitaire_envs.deals.shuffling import splitmix
 
 # A node on the path has more words: a number for how far each column is dug out, the talon cards
 # whose play is still to be tried from it, and the step that led to it.

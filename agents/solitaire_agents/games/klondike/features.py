@@ -30,8 +30,8 @@ from solitaire_agents.games.klondike.board import (
 from solitaire_agents.games.klondike.simulator import OUTLOOK, SURVEY
 from solitaire_envs.arrays import Words
 from solitaire_envs.bits import count, highest, lowest
-from solitaire_envs.compiled import inlined, kernel
 from solitaire_envs.card_sets import CLUBS, DECK, KINGS, children, next_up, parents, twins
+from solitaire_envs.compiled import inlined, kernel
 
 POSITION_SIZES = (22, 25, 90, 40, 243, 25)
 MOVE_SIZES = (
@@ -158,9 +158,7 @@ def _worth(cards: int, ready: int, fits: int, wanted: int) -> int:
 
 
 @kernel
-def describe_move(
-    node: Words, world: Words, move: int, out: Words
-) -> int:
+def describe_move(node: Words, world: Words, move: int, out: Words) -> int:
     """Write one move's features. A draw is described by the waste card that it passes over."""
     survey, outlook = world[SURVEY:], world[OUTLOOK:]
     foundation, face_up, bases, talon = node[FOUNDATION], node[FACE_UP], node[BASES], node[TALON]

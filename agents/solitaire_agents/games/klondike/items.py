@@ -33,5 +33,3 @@ def describe_cards(node: Words, world: Words, out: Floats) -> None:
         row[_DETAILS + 5] = (card >> 2) / 12
         row[_DETAILS + 6] = in_talon * survey[INDEX_OF + card] / 12
         row[_DETAILS + 7] = in_talon * (survey[INDEX_OF + card] % 3 == 0)
-
-

@@ -16,7 +16,12 @@ from solitaire_envs import Deal, Game
 from solitaire_envs.klondike import Klondike
 from solitaire_envs.klondike.deal_formats import to_solver_digits
 
-_WINNABLE = {(3, "table"): 0.81945, (3, "forward"): 0.81524, (1, "table"): 0.9048, (1, "forward"): 0.90204}
+_WINNABLE = {
+    (3, "table"): 0.81945,
+    (3, "forward"): 0.81524,
+    (1, "table"): 0.9048,
+    (1, "forward"): 0.90204,
+}
 _FAIR_PLAY = {
     1: [Reference("MCTS", 0.632, "Milas, TU Berlin, 2025 (quoted second-hand)")],
     3: [

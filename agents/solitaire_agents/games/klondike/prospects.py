@@ -47,7 +47,9 @@ def _residue(survey: Words, gone: int, residue: int) -> int:
 
 
 @kernel
-def _look_ahead(world: Words, sets: tuple[int, int, int, int, int, int, int], gone: int, shifts: bool, at: int) -> None:
+def _look_ahead(
+    world: Words, sets: tuple[int, int, int, int, int, int, int], gone: int, shifts: bool, at: int
+) -> None:
     """With `shifts`, playing a talon card brings the later ones of the next remainder in reach."""
     face_up, bases, home, talon, reach, free, room = sets
     survey, hidden = world[SURVEY:], world[OUTLOOK + features.HIDDEN]
@@ -81,7 +83,11 @@ def _look_ahead(world: Words, sets: tuple[int, int, int, int, int, int, int], go
 def describe_position(node: Words, world: Words, out: Words) -> None:
     features.describe_position(node, world, out)
     face_up, bases, outlook = node[FACE_UP], node[BASES], world[OUTLOOK:]
-    reach, free, room = outlook[features.REACH], outlook[features.FREE], empty_columns(face_up, bases)
+    reach, free, room = (
+        outlook[features.REACH],
+        outlook[features.FREE],
+        empty_columns(face_up, bases),
+    )
     sets = face_up, bases, node[FOUNDATION], node[TALON], reach, free, room
     _look_ahead(world, sets, 24, False, _NOW)
     _look_ahead(world, sets, 24, node[TURNS] != 0, _NOW + _SIZE)
@@ -110,8 +116,13 @@ def _compare(world: Words, before: Words, after: Words, bit: int, out: Words) ->
     out[1] = (_depth(world, old & ~new) * 3 + few(new & ~old)) * 9
     out[1] += few(new & world[DEEP]) * 3 + few(old & ~new)
     old, new = before[_PLAYED] & ~bit, after[_PLAYED]
-    out[2] = (min(5, count(old & ~new)) * 4 + min(3, count(new & ~old))) * 3 + min(2, count(new) // 3)
-    home, hope = count(after[_HOME]) - count(before[_HOME]), count(after[_HOPE]) - count(before[_HOPE])
+    out[2] = (min(5, count(old & ~new)) * 4 + min(3, count(new & ~old))) * 3 + min(
+        2, count(new) // 3
+    )
+    home, hope = (
+        count(after[_HOME]) - count(before[_HOME]),
+        count(after[_HOPE]) - count(before[_HOPE]),
+    )
     out[3] = _signed(home, 3) * 9 + _signed(hope, 4)
 
 
@@ -119,8 +130,18 @@ def _compare(world: Words, before: Words, after: Words, bit: int, out: Words) ->
 def describe_move(node: Words, world: Words, move: int, out: Words) -> int:
     kind = features.describe_move(node, world, move, out)
     after, survey, own = world[OUTLOOK + AFTER :], world[SURVEY:], out[_OWN:]
-    face_up, bases, home, talon, reach, gone = after[0], after[1], after[2], after[3], after[4], after[7]
-    sets, bit = (face_up, bases, home, talon, reach, after[5], after[6]), int(move != DRAW) << (move >> 1)
+    face_up, bases, home, talon, reach, gone = (
+        after[0],
+        after[1],
+        after[2],
+        after[3],
+        after[4],
+        after[7],
+    )
+    sets, bit = (
+        (face_up, bases, home, talon, reach, after[5], after[6]),
+        int(move != DRAW) << (move >> 1),
+    )
     _look_ahead(world, sets, gone, False, _SURE)
     _look_ahead(world, sets, gone, node[TURNS] != 0, _LIKELY)
     sure, likely = world[_SURE:], world[_LIKELY:]
@@ -134,7 +155,9 @@ def describe_move(node: Words, world: Words, move: int, out: Words) -> int:
     for residue in range(3):
         cards = _residue(survey, gone, residue) & talon
         own[8 + residue] = min(3, count(cards & (fits | ready))) * 16
-        own[8 + residue] += min(3, count(cards & wanted)) * 4 + min(3, count(cards & likely[_PLAYED]))
+        own[8 + residue] += min(3, count(cards & wanted)) * 4 + min(
+            3, count(cards & likely[_PLAYED])
+        )
     idle = talon & ~likely[_PLAYED]
     blocked = idle & (next_up(likely[_HOME]) | parents(deep & ~likely[_MOVED]))
     own[11] = (min(3, count(blocked & ~reach)) * 3 + few(talon & 0xFFF & ~reach)) * 6

@@ -73,8 +73,14 @@ def _write_actions(
             draws = 0 if rules.stock_is_free(state) else draws_to(state, card)
             rider = -1 if across or state[words.FORWARD] else rider_move(state, card)
             for step in range(draws + (rider >= 0) + 1):
-                action = DRAW if step < draws else rider if step == draws and rider >= 0 else 3 * card
-                if action == DRAW and state[words.WASTE_SIZE] == state[words.TALON_SIZE] and not rules.can_turn_over(state):
+                action = (
+                    DRAW if step < draws else rider if step == draws and rider >= 0 else 3 * card
+                )
+                if (
+                    action == DRAW
+                    and state[words.WASTE_SIZE] == state[words.TALON_SIZE]
+                    and not rules.can_turn_over(state)
+                ):
                     return -1
                 if action == 3 * card and across:
                     action += 1 if legal_sets(state)[1] >> card & 1 else 2
@@ -84,7 +90,15 @@ def _write_actions(
     return total
 
 
-def _search(state: Words, turns: int, salt: int, budget: int, spent: int, total: int, on_progress: OnProgress | None) -> Outcome:
+def _search(
+    state: Words,
+    turns: int,
+    salt: int,
+    budget: int,
+    spent: int,
+    total: int,
+    on_progress: OnProgress | None,
+) -> Outcome:
     desk = vars(_local).get("desk") or vars(_local).setdefault("desk", _Desk())
     path, world, plan = desk.path, desk.world, desk.plan
     _begin(state, turns, salt, path, world, plan, desk.pending)
@@ -124,7 +138,9 @@ def decide(game: Klondike, state: Words, budget: int, on_progress: OnProgress | 
     for allowed, salt, share in [*attempts, (turns, 0, budget)]:
         if spent >= budget:
             break
-        outcome = _search(state, allowed, salt, min(share, budget - spent), spent, budget, on_progress)
+        outcome = _search(
+            state, allowed, salt, min(share, budget - spent), spent, budget, on_progress
+        )
         spent += outcome.positions
         is_proof = outcome.verdict == "unwinnable" and allowed in (turns, board.UNLIMITED)
         if is_proof or outcome.verdict == "winnable":

@@ -58,7 +58,9 @@ def _nearest(space: Words, cards: int, places: int) -> int:
 
 
 @inlined
-def _describe_card(state: Words, space: Words, card: int, left: int, places: int, out: Words) -> None:
+def _describe_card(
+    state: Words, space: Words, card: int, left: int, places: int, out: Words
+) -> None:
     """Three features: where it lies, where its rank's others are, and where its partners are."""
     rank, place = 15 << (lowest(card) & 60) if card else 0, pairs.places_of(space, card)
     out[0] = 8 + (card & space[_WASTE] != 0) if card else 10
@@ -68,7 +70,9 @@ def _describe_card(state: Words, space: Words, card: int, left: int, places: int
     for side, cards in enumerate((rank & left & ~card, partners(rank) & left)):
         here = count(cards & space[IN_PYRAMID]) * 5 + count(cards & space[_STOCK])
         out[1 + side] = here * 5 + count(cards & space[_WASTE])
-    out[3] = (_nearest(space, partners(rank), places) * 4 + _passes(state)) * 2 + (card & _KING_CARDS != 0)
+    out[3] = (_nearest(space, partners(rank), places) * 4 + _passes(state)) * 2 + (
+        card & _KING_CARDS != 0
+    )
 
 
 @inlined
@@ -94,18 +98,28 @@ def describe_move(state: Words, space: Words, action: int, out: Words) -> int:
     soon = partners(cards_at(state, uncovered(places & ~uncovered(places))))
     top = drawn if action == DRAW else drawn - 1 - (cards & space[_WASTE] != 0)
     following = drawn + (action == DRAW or cards & space[_STOCK] != 0)
-    waste_top, stock_top = _known(state, top), _known(state, following) if not state[UNSEEN] or following == drawn else 0
+    waste_top, stock_top = (
+        _known(state, top),
+        _known(state, following) if not state[UNSEEN] or following == drawn else 0,
+    )
     out[8] = (min(3, count(fresh)) * 3 + min(2, count(fresh & (wanted | _KING_CARDS)))) * 3
     out[8] += min(2, count(fresh & partners(space[_STOCK] & left)))
     out[9] = (_use(waste_top, wanted, soon) * 4 + _use(_known(state, top - 1), wanted, soon)) * 4
     out[9] = (out[9] + _use(stock_top, wanted, soon)) * 2 + (partners(waste_top) & stock_top != 0)
-    out[10] = min(5, count(exposed & partners(space[_STOCK] & left))) * 4 + min(3, count(exposed & wanted))
+    out[10] = min(5, count(exposed & partners(space[_STOCK] & left))) * 4 + min(
+        3, count(exposed & wanted)
+    )
     stuck, rounds, ways, before = space[_STUCK], space[_ROUNDS], 1, 1
     if cards:
         stuck, rounds = pairs.dig(state, space, places, left, True)
     if action < KINGS:
-        ways, before = pairs.matchings(space, left, action >> 4), pairs.matchings(space, left | cards, action >> 4)
-    out[11] = (int(stuck != 0) * 2 + (space[_STUCK] != 0)) * 7 + max(0, min(6, 3 + rounds - space[_ROUNDS]))
+        ways, before = (
+            pairs.matchings(space, left, action >> 4),
+            pairs.matchings(space, left | cards, action >> 4),
+        )
+    out[11] = (int(stuck != 0) * 2 + (space[_STUCK] != 0)) * 7 + max(
+        0, min(6, 3 + rounds - space[_ROUNDS])
+    )
     out[12] = min(6, ways) * 7 + min(6, 6 * ways // max(1, before))
     out[13] = (count(space[_STOCK]) + 2) // 3 * 4 + _passes(state)
     return 3 if action == DRAW else 4 if action >= KINGS else count(cards & space[IN_PYRAMID])
@@ -129,7 +143,10 @@ def rate(state: Words, space: Words, action: int) -> int:
     cards = removed_by(action)
     left, taken = DECK ^ state[FOUNDATION] ^ cards, pairs.places_of(space, cards)
     places = state[PLACES] & ~taken
-    if not pairs.matchings(space, left, action >> 4) or pairs.dig(state, space, places, left, False)[0]:
+    if (
+        not pairs.matchings(space, left, action >> 4)
+        or pairs.dig(state, space, places, left, False)[0]
+    ):
         return -100
     if not taken:
         return -1 if partners(cards) & space[IN_PYRAMID] else 1

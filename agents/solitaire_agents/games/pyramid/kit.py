@@ -8,7 +8,9 @@ from solitaire_agents.kit import Kit, Reference, SearchSettings
 from solitaire_agents.planning.greedy import GreedyAgent
 from solitaire_envs.pyramid import Pyramid
 
-_CEILING = Reference("ceiling", 998 / 1500, "1,500 deals; README of github.com/mchung94/solitaire-player", True)
+_CEILING = Reference(
+    "ceiling", 998 / 1500, "1,500 deals; README of github.com/mchung94/solitaire-player", True
+)
 
 
 def _references(game: Pyramid) -> list[Reference]:

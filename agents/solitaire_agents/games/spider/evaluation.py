@@ -9,9 +9,9 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
-from solitaire_agents.network.lanes import add_scaled, dot, gate, load, store
 from solitaire_agents.games.spider import piles as p
 from solitaire_agents.games.spider.piles import BARE_PILES, HEAD, LENGTH, TOP, UNDER, Table
+from solitaire_agents.network.lanes import add_scaled, dot, gate, load, store
 from solitaire_envs.arrays import Floats, Words
 from solitaire_envs.bits import count
 from solitaire_envs.compiled import inlined, kernel
@@ -24,7 +24,9 @@ MOVING, TURNING, DEALING = range(3)
 COMPLETED = 10  # a node's word after its ten piles
 
 # Where each feature's rows start: a run's, a column's, a position's, and the output layer's.
-_RUN, _SEAT, _HOPE, _TAIL, _SHAPE = accumulate((3 * 13 * 13, 5 * 13 * 4, 10 * 4 * 2, 117), initial=0)
+_RUN, _SEAT, _HOPE, _TAIL, _SHAPE = accumulate(
+    (3 * 13 * 13, 5 * 13 * 4, 10 * 4 * 2, 117), initial=0
+)
 _SEQUENCE, _KING, STAGE = (_SHAPE + rows for rows in accumulate((6 * 10 * 6, 13 * 4 * 3, 6 * 4)))
 _DONE, _DOWN, _RUNS, _TOPS = (STAGE + rows for rows in accumulate((90, 9 * 6, 23 * 6, 32 * 6)))
 _FIRST, _SECOND, _JOINS, _LUCK = (_TOPS + rows for rows in accumulate((33, 45, 45, 12)))

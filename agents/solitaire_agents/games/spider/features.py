@@ -84,7 +84,11 @@ def describe_position(state: Words, space: Words, out: Words) -> None:
     for column in range(10):
         view = space[_VIEW * column :]
         _view(state, column, 0, view)
-        runs, misfits, longest = runs + view[_RUNS], misfits + view[_MISFITS], max(longest, view[_LENGTH])
+        runs, misfits, longest = (
+            runs + view[_RUNS],
+            misfits + view[_MISFITS],
+            max(longest, view[_LENGTH]),
+        )
         easiest += view[_MISFITS] == 1 and not state[DOWN_COUNTS + column]
     now, rows = space[_NOW:], state[STOCK] // 10
     _survey(space, -1, -1, now)
@@ -93,7 +97,11 @@ def describe_position(state: Words, space: Words, out: Words) -> None:
     out[1], out[2] = (state[FACE_DOWN] >> 1) * 6 + rows, done * 6 + rows
     out[3], out[4] = min(31, runs >> 1) * 6 + rows, min(31, misfits >> 1) * 6 + rows
     out[5] = min(31, (state[LINKS] + 12 * done) // 3) * 6 + rows
-    out[6] = (min(3, now[_JOINS]) * 4 + min(3, now[_SHIFTS])) * 9 + min(2, now[_TURNS]) * 3 + min(2, now[_CLEARS])
+    out[6] = (
+        (min(3, now[_JOINS]) * 4 + min(3, now[_SHIFTS])) * 9
+        + min(2, now[_TURNS]) * 3
+        + min(2, now[_CLEARS])
+    )
     out[7] = (min(4, easiest) * 5 + min(4, now[_EMPTIES])) * 6 + rows
     out[8] = longest * 11 + count(now[_RANKS])
 
@@ -107,7 +115,11 @@ def _cover(before: Words, head: int, cards: int, out: Words) -> None:
     if before[_TOP] == head + 4:
         out[_LENGTH] += cards
         return
-    out[_HEAD], out[_LENGTH], out[_SEAT] = head, cards, _ON_FIT if before[_TOP] >= 0 else _ON_NOTHING
+    out[_HEAD], out[_LENGTH], out[_SEAT] = (
+        head,
+        cards,
+        _ON_FIT if before[_TOP] >= 0 else _ON_NOTHING,
+    )
     out[_RUNS], out[_IN_ORDER] = before[_RUNS] + 1, before[_IN_ORDER] + 1
     if before[_TOP] < 0:
         out[_MISFITS], out[_FIRST_WANT] = 1, 2 << (head >> 2)
@@ -119,7 +131,9 @@ def _shape(view: Words, down: int, ranks: int, out: Words) -> None:
     out[0] = (down * 7 + min(6, view[_RUNS])) * 5 + min(4, view[_MISFITS])
     wants = int(view[_FIRST_WANT] & ranks != 0) * 2 + int(view[_SECOND_WANT] & ranks != 0)
     kinged = (view[_FIRST_WANT] | view[_SECOND_WANT]) >> 13 & 1
-    out[1] = (((wants * 2 + kinged) * 4 + min(3, view[_IN_ORDER])) * 4 + min(3, view[_MISFITS])) * 2 + (down > 0)
+    out[1] = (
+        ((wants * 2 + kinged) * 4 + min(3, view[_IN_ORDER])) * 4 + min(3, view[_MISFITS])
+    ) * 2 + (down > 0)
 
 
 @inlined
@@ -134,7 +148,12 @@ def _try(state: Words, space: Words, action: int) -> tuple[int, int, int, int]:
     _view(state, source, cards, space[_SOURCE:])
     _cover(space[_VIEW * target :], card_at(state, source, cards - 1), cards, space[_TARGET:])
     _survey(space, source, target, space[_THEN:])
-    return source, target, cards, _IN_SUIT if cards < state[RUNS + source] else space[_VIEW * source + _SEAT]
+    return (
+        source,
+        target,
+        cards,
+        _IN_SUIT if cards < state[RUNS + source] else space[_VIEW * source + _SEAT],
+    )
 
 
 @kernel
@@ -143,7 +162,10 @@ def describe_move(state: Words, space: Words, action: int, out: Words) -> int:
     if action == DEAL:
         for feature in range(14):
             out[feature] = 0
-        out[0], out[1] = rows * 5 + min(4, now[_EMPTIES]), min(3, now[_JOINS]) * 4 + min(3, now[_SHIFTS])
+        out[0], out[1] = (
+            rows * 5 + min(4, now[_EMPTIES]),
+            min(3, now[_JOINS]) * 4 + min(3, now[_SHIFTS]),
+        )
         out[2] = min(2, now[_TURNS]) * 3 + min(2, now[_CLEARS])
         return 3
     source, target, cards, seat = _try(state, space, action)
@@ -158,17 +180,24 @@ def describe_move(state: Words, space: Words, action: int, out: Words) -> int:
     out[8] = (_change(space, _TURNS) * 5 + _change(space, _CLEARS)) * 5 + seat
     out[9] = (min(2, then[_JOINS]) * 3 + min(2, then[_SHIFTS])) * 3 + min(2, then[_TURNS])
     out[9] = (out[9] * 3 + min(2, then[_CLEARS])) * 4 + room
-    out[10] = (max(0, min(2, 1 + count(then[_RANKS]) - count(now[_RANKS]))) * 13 + rank + 1 - cards) * 4 + room
+    out[10] = (
+        max(0, min(2, 1 + count(then[_RANKS]) - count(now[_RANKS]))) * 13 + rank + 1 - cards
+    ) * 4 + room
     goes = 0
     for column in range(10 if left[_TOP] >= 0 else 0):
         other = space[_at(column, source, target) :]
         if other[_TOP] >= 0:
-            goes |= int(other[_TOP] == left[_HEAD] + 4) | int(other[_TOP] >> 2 == (left[_HEAD] >> 2) + 1) << 1
+            goes |= (
+                int(other[_TOP] == left[_HEAD] + 4)
+                | int(other[_TOP] >> 2 == (left[_HEAD] >> 2) + 1) << 1
+            )
             goes |= int(other[_HEAD] + 4 == left[_TOP]) << 2
             goes |= int((other[_HEAD] >> 2) + 1 == left[_TOP] >> 2 and other[_SEAT] != _ON_FIT) << 3
     out[11] = (goes * 4 + left[_SEAT]) * 4 + room
     out[12] = (min(5, left[_LENGTH]) * 4 + left[_SEAT]) * 14 + (left[_HEAD] >> 2) + 1
-    out[13] = (min(3, left[_RUNS]) * 6 + state[DOWN_COUNTS + source]) * 4 + min(3, then[_EMPTIES] + then[_CLEARS])
+    out[13] = (min(3, left[_RUNS]) * 6 + state[DOWN_COUNTS + source]) * 4 + min(
+        3, then[_EMPTIES] + then[_CLEARS]
+    )
     return 0 if taker[_TOP] < 0 else 1 + (made[_LENGTH] > cards)
 
 
@@ -176,7 +205,9 @@ def describe_move(state: Words, space: Words, action: int, out: Words) -> int:
 def _is_sensible(state: Words, action: int) -> bool:
     """A run is split only to make a longer one, and a whole column never moves to an empty one."""
     source, target, cards = split(action)
-    if action == DEAL or (cards == state[RUNS + source] and (state[RUNS + target] or cards < height(state, source))):
+    if action == DEAL or (
+        cards == state[RUNS + source] and (state[RUNS + target] or cards < height(state, source))
+    ):
         return True
     joins = card_at(state, target, 0) == card_at(state, source, cards - 1) + 4
     return bool(joins and cards + state[RUNS + target] > state[RUNS + source])
@@ -201,7 +232,9 @@ def rate(state: Words, space: Words, action: int) -> int:
     made, then, now = space[_TARGET:], space[_THEN:], space[_NOW:]
     points = (100 + 3 * made[_LENGTH]) * (made[_LENGTH] > cards) - 95 * (seat == _IN_SUIT)
     points += 45 * (then[_EMPTIES] - now[_EMPTIES]) + 8 * (then[_JOINS] - now[_JOINS])
-    points += (-20, 60 - 3 * state[DOWN_COUNTS + source], -25, 30 - 2 * space[_SOURCE + _RUNS], 0)[seat]
+    points += (-20, 60 - 3 * state[DOWN_COUNTS + source], -25, 30 - 2 * space[_SOURCE + _RUNS], 0)[
+        seat
+    ]
     return int(points + 20 * (seat == _ON_NOTHING) + (made[_HEAD] >> 2))
 
 

@@ -88,7 +88,10 @@ def _read_facts(facts: Words, state: Words) -> None:
     for rank in range(13):
         facts[p.UNSEEN_OF_RANK + rank] = 0
     for suit in range(4):
-        left, missing = words.copies(state[words.SUIT_COUNT], suit) - state[words.COMPLETED + suit], 0
+        left, missing = (
+            words.copies(state[words.SUIT_COUNT], suit) - state[words.COMPLETED + suit],
+            0,
+        )
         for rank in range(13):
             facts[p.UNSEEN_OF_RANK + rank] += values[words.HIDDEN + 4 * rank + suit]
             missing += values[words.HIDDEN + 4 * rank + suit] == left
@@ -245,7 +248,9 @@ def search(tree: Tree, state: Words, mask: Bools, budget: int) -> int:
     read_state(tree.table, state, tree.nodes[0])
     _admit(tree, mask[DEAL])
     while idle < _OPEN_QUEUES and sizes[NODES] < len(tree.nodes) - _MOST_CHILDREN:
-        if sizes[ENDS] and (sizes[NODES] > budget or tree.queues[ENDS, 0] >> _ID_BITS >= WON * _SCALE):
+        if sizes[ENDS] and (
+            sizes[NODES] > budget or tree.queues[ENDS, 0] >> _ID_BITS >= WON * _SCALE
+        ):
             break
         idle = 0 if sizes[queue] else idle + 1
         if sizes[queue]:

@@ -48,9 +48,15 @@ class LineSearch:
     """Plays the best line up to the next shown card, among `positions` or a few more."""
 
     def __init__(
-        self, game: Spider, seed: int | None, positions: int = DEFAULT_POSITIONS, evaluation: str | None = None
+        self,
+        game: Spider,
+        seed: int | None,
+        positions: int = DEFAULT_POSITIONS,
+        evaluation: str | None = None,
     ) -> None:
-        archive = read_archive(str(evaluation)) if evaluation else shipped_archive("evaluation", game)
+        archive = (
+            read_archive(str(evaluation)) if evaluation else shipped_archive("evaluation", game)
+        )
         weights = archive.arrays.get("table", np.empty(0))
         if weights.shape != (ROWS, WIDTH):
             raise ValueError(f"{evaluation} is not an evaluation of Spider's positions")

@@ -1,6 +1,6 @@
 """Teaching the evaluation from the search's own games, by temporal differences.
 
-    python -m solitaire_agents.games.spider.self_play OUT.npz --suits 2 --games 80000
+python -m solitaire_agents.games.spider.self_play OUT.npz --suits 2 --games 80000
 """
 
 from collections.abc import Iterator
@@ -12,13 +12,13 @@ import numpy as np
 import typer
 from numpy.typing import NDArray
 
-from solitaire_agents.network.lanes import WIDTH, add_scaled, dot, gate, load, store
+from solitaire_agents.environments import package_version
 from solitaire_agents.games.spider import evaluation, lines
 from solitaire_agents.games.spider.evaluation import MOVING, OUTPUT, POSITION_ROWS, ROWS, Nodes
 from solitaire_agents.games.spider.lines import Tree
 from solitaire_agents.games.spider.piles import MOST_ROWS, Table, aligned_rows
-from solitaire_agents.environments import package_version
 from solitaire_agents.network.archive import Archive, read_archive, write_archive
+from solitaire_agents.network.lanes import WIDTH, add_scaled, dot, gate, load, store
 from solitaire_envs.arrays import Bools, Floats, Words
 from solitaire_envs.compiled import inlined, kernel
 from solitaire_envs.game import PLAYING, STATUS, WON
@@ -42,7 +42,9 @@ def _remember(table: Table, node: Nodes, comes: int, entry: NDArray[np.int16]) -
     evaluation.describe_position(table, node, comes, table.rows)
     entry[1], total = table.rows[POSITION_ROWS - 1], POSITION_ROWS - 1
     for column in range(10):
-        total += evaluation.describe_pile(table.piles, table.facts, node[column], table.rows[total:])
+        total += evaluation.describe_pile(
+            table.piles, table.facts, node[column], table.rows[total:]
+        )
     entry[0] = total
     for index in range(total):
         entry[2 + index] = table.rows[index]
@@ -159,7 +161,9 @@ def main(
     """Train an evaluation, for use as --agent search:evaluation=OUT."""
     game, weights = Spider(suits, moves="forward"), new_weights(np.random.default_rng(0))
     flags = f"--suits {suits} --games {games} --positions {positions} --rate {rate}"
-    command = f"python -m {__package__}.self_play {out.name} {flags} --shaping {shaping} --seed {seed}"
+    command = (
+        f"python -m {__package__}.self_play {out.name} {flags} --shaping {shaping} --seed {seed}"
+    )
     if init:
         earlier, arrays = read_archive(init)
         weights[:], command = arrays["table"], f"{earlier['command']}; {command} --init {init.name}"

@@ -80,7 +80,10 @@ def _note_moves(bench: Bench, total: int, chosen: int, at: int) -> int:
         chance = desk.scores[index]
         if abs((index == chosen) - chance) > 1e-3:
             copy_words(desk.rows[index], bench.log[row], desk.describer.move_features)
-            notes[row, _CHOICE_SLOPE], notes[row, _ENTROPY_SLOPE] = (index == chosen) - chance, chance
+            notes[row, _CHOICE_SLOPE], notes[row, _ENTROPY_SLOPE] = (
+                (index == chosen) - chance,
+                chance,
+            )
             notes[row, _PROGRESS] = np.log(chance)
             entropy -= chance * notes[row, _PROGRESS]
             row += 1
@@ -106,7 +109,9 @@ def _play(bench: Bench, terms: Terms, seed: int, game: int, logged: int) -> int:
                 following = _note_moves(bench, total, chosen, logged)
                 bench.notes[logged, _GAME] = game
                 if bench.critic.blocks:
-                    bench.notes[logged, _PROGRESS] = call_float(desk.rules.progress, node, desk.world)
+                    bench.notes[logged, _PROGRESS] = call_float(
+                        desk.rules.progress, node, desk.world
+                    )
                     bench.notes[logged, _ADVANTAGE], previous = previous, logged
                 if bench.critic.blocks or following > logged + 1:
                     logged = following

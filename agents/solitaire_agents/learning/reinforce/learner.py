@@ -37,7 +37,9 @@ class Reinforce:
         rng = np.random.default_rng(settings.seed)
         self._weights = Weights(self._features, settings.width, settings.value_weight > 0, rng)
         table = self._weights.table
-        self._parts = aligned(np.zeros((_PARTS, *table.shape), np.float32)).reshape(-1, *table.shape)
+        self._parts = aligned(np.zeros((_PARTS, *table.shape), np.float32)).reshape(
+            -1, *table.shape
+        )
         self._moments, self._updates = np.zeros((2, *table.shape), np.float32), 0
         self._pool = Pool(self.game, deals)
         self._start = address_of(self.game.kernels.start, WORDS, BYTES)
@@ -115,7 +117,10 @@ class Reinforce:
         return self._weights.arrays()
 
     def state(self) -> Arrays:
-        moments = {"adam.moments": self._moments.copy(), "adam.updates": np.array(1.0 * self._updates)}
+        moments = {
+            "adam.moments": self._moments.copy(),
+            "adam.updates": np.array(1.0 * self._updates),
+        }
         return self.weights() | moments
 
     def restore(self, arrays: Arrays, done: int) -> None:

@@ -33,7 +33,9 @@ class Weights:
         named = self._actor[features.rows : features.rows + SECOND_LAYER + width, :width]
         named[:], named[0] = rng.normal(0, width**-0.5, named.shape), 0.1
         if with_critic:
-            self._critic[:-CRITIC_ROWS, :width] = rng.normal(0, 0.02, (features.position_rows, width))
+            self._critic[:-CRITIC_ROWS, :width] = rng.normal(
+                0, 0.02, (features.position_rows, width)
+            )
             self._critic[-3:-1, :width] = np.full(width, 0.1), rng.normal(0, 1 / width, width)
         self.refresh()
 
@@ -67,7 +69,11 @@ class Weights:
     def load(self, arrays: Arrays) -> None:
         """A critic of another kind is left out."""
         own = self.arrays()
-        if any(name not in arrays or arrays[name].shape != own[name].shape for name in own if name.startswith("actor.")):
+        if any(
+            name not in arrays or arrays[name].shape != own[name].shape
+            for name in own
+            if name.startswith("actor.")
+        ):
             raise ValueError("its arrays are those of another network")
         self._actor[:] = actor_rows(arrays)
         if "critic.embedding" in arrays and "critic.item.weight" not in arrays:
