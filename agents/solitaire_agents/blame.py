@@ -39,7 +39,7 @@ def describe(error: BaseException) -> str:
 
 @contextmanager
 def blamed(failure: str) -> Iterator[None]:
-    """Turn whatever the block raises, Ctrl-C aside, into a ValueError that starts with `failure`."""
+    """Turn what the block raises, Ctrl-C aside, into a ValueError that starts with `failure`."""
     try:
         yield
     except KeyboardInterrupt:

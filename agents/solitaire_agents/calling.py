@@ -34,7 +34,7 @@ def address_of(kernel: Callable[..., Any], *arguments: Any) -> Address:
     dispatcher.compile(arguments)
     compiled = dispatcher.overloads[arguments]
     if isinstance(compiled.signature.return_type, types.BaseTuple | types.Array):
-        raise TypeError(f"kernel {kernel.__name__} must give one number, or nothing")
+        raise TypeError(f"kernel {dispatcher.__name__} must give one number, or nothing")
     return compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
 
 

@@ -17,7 +17,7 @@ def as_cell(value: Any) -> Any:
 
 
 def write_csv(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
-    """The first row names the columns. Excel takes a file for UTF-8 only if it starts with a BOM."""
+    """The first row names the columns. Excel takes a file for UTF-8 only if it has a BOM."""
     with expendable(path), atomic_writer(path) as file:
         text = io.TextIOWrapper(file, "utf-8-sig", "backslashreplace", newline="")
         writer = csv.writer(text)

@@ -10,7 +10,7 @@ from solitaire_envs.arrays import Doubles, Words
 
 
 class Finished(NamedTuple):
-    index: int
+    place: int
     """The deal's place in the list."""
     result: str
     """won, lost, truncated, or illegal at the first illegal move."""

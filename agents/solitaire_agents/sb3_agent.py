@@ -85,13 +85,13 @@ class ModelAgent:
         if misfit:
             raise ValueError(f"{name} does not fit {game}: {misfit}")
         space = policy.observation_space
-        if space.shape == (self._size,) and not self._normaliser:
-            if space.low.any() or (space.high < game.layout.high).any():
-                warnings.warn(
-                    f"{name} learned from observations with other bounds than this game's: "
-                    f"if a wrapper changed them, {_ADVICE}",
-                    stacklevel=2,
-                )
+        is_raw = space.shape == (self._size,) and not self._normaliser
+        if is_raw and (space.low.any() or (space.high < game.layout.high).any()):
+            warnings.warn(
+                f"{name} learned from observations with other bounds than this game's: "
+                f"if a wrapper changed them, {_ADVICE}",
+                stacklevel=2,
+            )
         observation, mask = game.observe(game.deal_state(0))
         with blamed(f"{name} cannot play {game}"):
             self.act(observation, mask)

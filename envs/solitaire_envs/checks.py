@@ -11,7 +11,8 @@ __all__ = ["flag", "is_integer", "unknown_name", "whole_number"]
 
 
 UNMASKED = (
-    "a game ran out of steps on illegal actions, which change nothing: is the agent given its masks? "
+    "a game ran out of steps on illegal actions, which change nothing: "
+    "is the agent given its masks? "
     "SB3's own evaluate_policy and EvalCallback drop them, and sb3_contrib's do not"
 )
 

@@ -42,7 +42,7 @@ def _examples(summary: Summary, ledger: Ledger) -> Iterator[list[Record]]:
     each = max(1, min(_GAMES_A_PAIR, _MOST_GAMES // max(1, len(summary.pairs))))
     groups = ledger.header["groups"]
     runs = {r.agent: groups[r.agent][next(iter(r.seeds))] for r in summary.agents if r.seeds}
-    ranked = []
+    ranked: list[tuple[int, list[Record]]] = []
     for pair in summary.pairs[:_MOST_GAMES]:
         names = [runs.get(name, name) for name in (pair.first, pair.second)]
         both = [[ledger.get(name, number) for name in names] for number in pair.examples]

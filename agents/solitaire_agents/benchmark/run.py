@@ -149,7 +149,7 @@ def grow(
             raise ValueError(
                 f"{label} has changed between a group and one agent: give it a new label"
             )
-    labels = [name for label, seeds in lineup.items() for name in (seeds or {0: label}).values()]
+    labels = [name for label, seeds in lineup.items() for name in (seeds or {"": label}).values()]
     groups = {label: stored["groups"].get(label, {}) | s for label, s in lineup.items() if s}
     longest = max(stored, wanted, key=lambda header: header["deals"])
     ledger.update(

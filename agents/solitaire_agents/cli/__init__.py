@@ -84,7 +84,7 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         _warn_of_repeats(sys.argv[1:] if arguments is None else arguments)
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *where: _say("warning", message)  # type: ignore[assignment]
+            warnings.showwarning = lambda message, *where: _say("warning", message)
             app(arguments, prog_name="solitaire-rl")
     except (ValueError, OSError, ImportError) as error:
         if os.environ.get("SOLITAIRE_TRACEBACK"):

@@ -24,7 +24,7 @@ def command(
     seconds: Annotated[float, typer.Option(min=0, max=600, help="Time for each row.")] = 1.0,
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object a line.")] = False,
 ) -> None:
-    """Measure speed, beside OpenSpiel, stock MaskablePPO and other solvers where they are installed."""
+    """Measure speed, beside OpenSpiel, stock MaskablePPO and other solvers, where installed."""
     from solitaire_agents.benchmark.speed import others, stepping
     from solitaire_agents.cli.terminal import print_table
     from solitaire_envs.checks import unknown_name

@@ -1,4 +1,4 @@
-"""Training. docs/training.md is the guide. All but `train` with `reinforce` need the `train` extra."""
+"""Training: see docs/training.md. All but `train` with `reinforce` need the `train` extra."""
 
 from typing import Any
 

@@ -92,13 +92,14 @@ class MaskedQPolicy(DQNPolicy):
         features: int | None = None,
         **kwargs: Any,
     ) -> None:
-        self._shape = (network, width, features)
+        self._shape: tuple[str, int, int | None] = (network, width, features)
         warn_of_unused(kwargs, net_arch=[64, 64], activation_fn=nn.ReLU)
         super().__init__(*args, **kwargs)
 
     def make_q_net(self) -> Any:
-        spaces = (self.observation_space, self.action_space)
-        return _DuellingNetwork(*spaces, *self._shape).to(self.device)
+        return _DuellingNetwork(self.observation_space, self.action_space, *self._shape).to(
+            self.device
+        )
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
         own = dict(zip(("network", "width", "features"), self._shape, strict=True))
@@ -147,7 +148,7 @@ class MaskedDQN(DQN):
         action_masks: NDArray[Any] | None = None,
     ) -> tuple[NDArray[Any], Any]:
         """As MaskablePPO's: pass the environment's observation and its `action_masks`."""
-        size = self.observation_space.shape[0] - int(self.action_space.n)  # type: ignore[attr-defined, index]
+        size = gym.spaces.flatdim(self.observation_space) - gym.spaces.flatdim(self.action_space)
         if action_masks is None and observation.shape[-1] == size:
             action_masks = self._masks_of(observation)
         if action_masks is not None:

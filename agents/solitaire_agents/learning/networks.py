@@ -189,19 +189,19 @@ class Network(nn.Module):
         return Reading(encoded, Legal.of(owners, actions, shape, device))
 
     def _check(self, observations: Tensor) -> None:
-        if torch.jit.is_tracing():  # type: ignore[attr-defined]
+        if torch.jit.is_tracing():  # type: ignore[attr-defined, no-untyped-call]
             raise RuntimeError(
                 "this policy cannot be traced, as it lists the legal moves outside torch: "
                 "trace SB3's MlpPolicy, or play these weights without torch through make_agent"
             )
         if observations.shape[1:] != (self.size,):
             raise ValueError(f"an observation has {self.size} values, not {observations.shape[1:]}")
-        if self._bytes_only and observations.dtype != torch.uint8:
-            if not torch.equal(observations.to(torch.uint8).to(observations.dtype), observations):
-                raise ValueError(
-                    "the observations have been rescaled, and these policies need the game's own "
-                    "bytes: give VecNormalize norm_obs=False"
-                )
+        doubtful = self._bytes_only and observations.dtype != torch.uint8
+        if doubtful and not torch.equal(observations.byte().type_as(observations), observations):
+            raise ValueError(
+                "the observations have been rescaled, and these policies need the game's own "
+                "bytes: give VecNormalize norm_obs=False"
+            )
 
     def values(self, observations: Tensor) -> Tensor:
         nothing = np.zeros((len(observations), self.actions), bool)

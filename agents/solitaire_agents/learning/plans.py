@@ -1,4 +1,4 @@
-"""From what a user asks for to a run's plan, with every mistake found before anything is written."""
+"""From what a user asks for to a run's plan, with every mistake found before any write."""
 
 import os
 import shlex

@@ -109,7 +109,7 @@ def _train_group(
         for seed in results:
             if not (groups.member(folder, seed) / CONFIG).exists():
                 raise ValueError(
-                    f"seed {seed} was trained where {folder} is another folder: the workers must share it"
+                    f"seed {seed} is not in {folder}: the workers must share that folder"
                 )
             finished += 1
             report(Status("learning", 0, each, None))
@@ -123,9 +123,9 @@ def _train_member(
     home: Path,
     seed: int,
 ) -> int:
-    settings = plan.settings.as_dict() | {"seed": seed}
-    if settings["init"] and (home / settings["init"]).exists():
-        settings["init"] = str(home / settings["init"])
+    settings: dict[str, Any] = plan.settings.as_dict() | {"seed": seed}
+    if plan.settings.init and (home / plan.settings.init).exists():
+        settings["init"] = str(home / plan.settings.init)
     command = plan.command.replace(f"--seed {plan.settings.seed}", f"--seed {seed}", 1)
     own = plan._replace(run_id=f"{plan.run_id}-{seed}", settings=checked(settings), command=command)
     folder = groups.member(group, seed)

@@ -108,7 +108,7 @@ class Encoder:
     def encode(
         self, observations: Bytes, owners: Words, actions: Words, items: bool = False
     ) -> Encoded:
-        """Read a batch, and actions made in `observations[owners]`, as `masks.nonzero()` has them."""
+        """Read a batch, and its actions: `owners, actions = masks.nonzero()`."""
         features, batch = self.features, len(observations)
         item_shape = features.items.shape if items and features.items else (0, 0)
         out = Encoded(
@@ -142,7 +142,7 @@ class Encoder:
         if self._simulator.read is None:
             states = [self.game.sample_state(observation, 0) for observation in observations]
             return np.array(states, np.int64).reshape(len(states), -1).view(np.uint8)
-        return np.require(observations, np.uint8, "CW")
+        return np.require(observations, np.uint8, ["C", "W"])
 
 
 def features_for(game: Game, version: int | None = None) -> Features:

@@ -1,4 +1,4 @@
-"""A trained network playing greedily, without torch. The tests hold it equal to the torch modules."""
+"""A trained network playing greedily, without torch. The tests hold it equal to torch's."""
 
 from collections.abc import Callable
 from typing import Any
@@ -141,4 +141,4 @@ class NetworkAgent:
         return self._layer(f"{part}.out", np.tanh(self._layer(f"{part}.hidden", first)))
 
     def _layer(self, name: str, inputs: Floats) -> Floats:
-        return inputs @ self._weights[f"{name}.weight"].T + self._weights[f"{name}.bias"]
+        return inputs @ self._weights[f"{name}.weight"].T + self._weights[f"{name}.bias"]  # type: ignore[no-any-return]

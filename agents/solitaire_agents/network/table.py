@@ -1,7 +1,7 @@
 """The move network's weights as one table, which is how kernels read them.
 
 The features' embeddings come first, then the rows named below, then a critic's if there is one.
-A network wider than 32 is padded to whole blocks: row `r` is `table[r * blocks : (r + 1) * blocks]`.
+A network is padded to whole blocks of 32: row `r` is `table[r * blocks : (r + 1) * blocks]`.
 """
 
 from collections.abc import Mapping

@@ -99,7 +99,7 @@ class TableAdapter:
 
 
 def on_table(agent: Agent, env: Any) -> Agent:
-    """`agent`, which plays a game's forward moves, ready to play `env`: an environment or a game."""
+    """`agent`, which plays a game's forward moves, ready for `env`: an environment or a game."""
     game = game_of(env)
     if not isinstance(agent, Agent):
         raise TypeError(f"an agent has reset() and act(observation, mask), unlike {agent!r:.60}")

@@ -37,7 +37,7 @@ class _Tree(NamedTuple):
 
 @inlined
 def _slot(keys: Words, slots: Words, row: int) -> tuple[int, int]:
-    """Where the key in `row` is listed, or could be, and its entry: a part of its hash and its row."""
+    """Where the key in `row` is listed, or could be, and its entry of hash and row."""
     size, hashed = keys.shape[1], digest(keys[row], keys.shape[1], 1)
     mark = hashed & ~_ROW | 1 << 62
     slot = hashed >> 32 & len(slots) - 1

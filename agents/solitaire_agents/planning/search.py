@@ -186,6 +186,7 @@ class SearchAgent:
 
         Where no card will show and no win is in sight, the lines are single moves.
         """
+        frontier: list[tuple[float, Moves, Moves, bool]]
         frontier = sorted((-math.log(s.chance), (s.move,), s.child, s.ends_line) for s in steps)
         singles = [_Line(cost, moves) for cost, moves, _, _ in frontier]
         seen, lines = {self._essence(tuple(node.tolist()))}, list[_Line]()

@@ -60,7 +60,7 @@ class Gestures:
     def of(self, move: str) -> Iterator[Gesture]:
         for start, end, count in self._readings[move]:
             targets = self._targets(start, end)
-            for pile, top in self._cards.get(start) or self._places.get(start, ()):
+            for pile, top in self._cards.get(start) or self._places.get(start) or []:
                 source = Spot(pile, top - max(0, count - 1))
                 if source.card >= 0 and (targets or not end):
                     from_hand = bool(end) and not count and start not in self._cards

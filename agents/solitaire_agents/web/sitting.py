@@ -56,7 +56,9 @@ class Table(NamedTuple):
         return self.game.scene(self.state, self.actions[-1] if self.actions else None)
 
     def legal_moves(self) -> list[str]:
-        actions = [] if self.is_over else self.game.observe(self.state)[1].nonzero()[0]
+        actions: list[int] = (
+            [] if self.is_over else self.game.observe(self.state)[1].nonzero()[0].tolist()
+        )
         return [self.game.action_names[action] for action in actions]
 
     def after(self, moves: tuple[str, ...]) -> "Table":

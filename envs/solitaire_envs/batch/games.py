@@ -229,7 +229,10 @@ class Batch:
         """A smaller batch of copies of the `chosen` games, such as those that are still live."""
         kept, smaller = np.array(self._check_chosen(chosen)), object.__new__(Batch)
         with self._lock:
-            saved = self.__getstate__() | {"size": int(kept.sum()), "_last_step": None}
+            saved: dict[str, Any] = self.__getstate__() | {
+                "size": int(kept.sum()),
+                "_last_step": None,
+            }
             saved |= {name: saved[name][kept] for name in ("_states", "_masks", "_counters")}
         smaller.__setstate__(saved | {"_slices": Slices(saved["size"], self._slices.threads)})
         return smaller

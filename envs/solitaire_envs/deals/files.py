@@ -113,15 +113,13 @@ def _pieces(text: io.TextIOWrapper) -> Lines:
 
 def _deals(pieces: Lines, deck: Deck) -> Iterator[Deal]:
     """The first line that is no comment says whether the file is JSON."""
-    skipped = 0
-    for number, piece in pieces:
+    for skipped, (number, piece) in enumerate(pieces):
         if len(piece) > MOST_LINE or not _says_nothing(piece):
             blanks = ((blank + 1, "\n") for blank in range(skipped))
             whole = chain(blanks, [(number, piece)], pieces)
             if _JSON_START.match(piece):
                 return from_json(_without_comments(whole), deck)
             return from_lines(map(_short, whole), deck)
-        skipped += 1
     return iter(())
 
 

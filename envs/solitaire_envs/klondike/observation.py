@@ -141,7 +141,7 @@ def _moves(
 
 @inlined
 def legal_sets(state: Words) -> tuple[int, int, int, bool, bool]:
-    """The cards that may go to each target, whether `draw` is legal, and whether the game is over."""
+    """The cards that may go to each target, whether `draw` is legal, and whether all is over."""
     reachable, places = 0, reachable_places(state)
     for place in range(state[TALON_SIZE] - state[UNSEEN]):
         reachable |= (places >> place & 1) << state[TALON + place]

@@ -24,7 +24,7 @@ def to_page(scene: Scene) -> dict[str, Any]:
 
     def pile(index: int, pile: Pile) -> dict[str, Any]:
         if is_strip := index == len(scene.piles):
-            corners = [table.strip for table in tables]
+            corners: list[Any] = [table.strip for table in tables]
         else:
             corners = [table.piles[index].cards or [table.piles[index].place] for table in tables]
         return {

@@ -54,7 +54,7 @@ def gap(state: Words, card: int, other: int) -> int:
 
 @inlined
 def leaders_of(space: Words, columns: int, from_columns: int, rank: int) -> int:
-    """A rank's cards in the columns, and their leaders in the stock and the columns, as one code."""
+    """A rank's cards in the columns, and their leaders in the stock and columns, as one code."""
     cards, from_stock = at_rank(columns, rank), at_rank(space[FROM_STOCK], rank)
     return (cards * 9 + from_stock) * 9 + at_rank(from_columns, rank) if cards else 0
 

@@ -8,9 +8,12 @@ from solitaire_agents.games.klondike import board
 from solitaire_agents.games.klondike.solver import decide
 from solitaire_agents.planning.search import Moves, SearchAgent
 from solitaire_envs.arrays import Words
+from solitaire_envs.klondike import Klondike
 
 
 class BoardSearch(SearchAgent):
+    _game: Klondike
+
     def _signature(self, node: Words) -> Hashable:
         # Each observation numbers the talon's places afresh.
         return np.delete(node, board.PLACES).tobytes()

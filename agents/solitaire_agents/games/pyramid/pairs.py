@@ -57,7 +57,7 @@ def places_of(space: Words, cards: int) -> int:
 
 @inlined
 def _ways(options: int, cards: int) -> int:
-    """The perfect matchings of up to four cards, each with its partners in a nibble of `options`."""
+    """The perfect matchings of up to four cards, whose partners are in the nibbles of `options`."""
     total, first = 0, options & 15 if cards > 0 else 16
     while first:
         a, first = first & -first, first & first - 1

@@ -143,7 +143,7 @@ def _change(space: Words, measure: int) -> int:
 
 @inlined
 def _try(state: Words, space: Words, action: int) -> tuple[int, int, int, int]:
-    """View the position after a move. Gives its columns, its count of cards and what they lay on."""
+    """View the position after a move. Gives its columns, count of cards and their seat."""
     source, target, cards = split(action)
     _view(state, source, cards, space[_SOURCE:])
     _cover(space[_VIEW * target :], card_at(state, source, cards - 1), cards, space[_TARGET:])
@@ -225,10 +225,10 @@ def shortlist(state: Words, space: Words, actions: Words, total: int) -> int:
 
 @kernel
 def rate(state: Words, space: Words, action: int) -> int:
-    """The heuristic: join runs of a suit, empty columns, turn cards, and deal when nothing helps."""
+    """The heuristic: join runs of a suit, empty columns, turn cards, and else deal."""
     if action == DEAL or not _is_sensible(state, action):
         return 0 if action == DEAL else -1000
-    source, target, cards, seat = _try(state, space, action)
+    source, _, cards, seat = _try(state, space, action)
     made, then, now = space[_TARGET:], space[_THEN:], space[_NOW:]
     points = (100 + 3 * made[_LENGTH]) * (made[_LENGTH] > cards) - 95 * (seat == _IN_SUIT)
     points += 45 * (then[_EMPTIES] - now[_EMPTIES]) + 8 * (then[_JOINS] - now[_JOINS])

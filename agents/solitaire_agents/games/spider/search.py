@@ -90,7 +90,7 @@ class LineSearch:
 
 
 def decide(game: Spider, state: Words, budget: int, on_progress: OnProgress | None) -> Outcome:
-    """Follow the search's best lines, going back where they fail. Only a small game is proved lost."""
+    """Follow the best lines, going back where they fail. Only small games are refuted."""
     outcome = exhaustive.search(game, state, max(1, budget // 100), on_progress)
     if outcome.verdict == "unwinnable" or 0 < len(outcome.actions) < 200:
         return outcome
