@@ -30,6 +30,22 @@ CROSSWORD_OPTIONS = [
 ]
 VARIANTS = [("Klondike-v0", options) for options in KLONDIKE_OPTIONS]
 VARIANTS += [("Crossword-v0", options) for options in CROSSWORD_OPTIONS]
+VARIANTS += [
+    ("Golf-v0", {"wrap": True}),
+    ("Golf-v0", {"queens_on_kings": False, "thoughtful": True}),
+    ("Pyramid-v0", {"passes": 1}),
+    ("Pyramid-v0", {"passes": None, "clear_all": True}),
+    ("Pyramid-v0", {"clear_all": True, "thoughtful": True}),
+    ("FreeCell-v0", {"cells": 2}),
+    ("FreeCellForward-v0", {"cells": 0}),
+    ("FreeCellForward-v0", {"cells": 3, "patience": 4}),
+    ("SpiderOneSuit-v0", {"relaxed": True, "thoughtful": True}),
+    ("SpiderForwardTwoSuits-v0", {"relaxed": True, "patience": 4}),
+]
+# A newly registered id is covered unasked, and so is a new game.
+VARIANTS += [(name, {}) for name in IDS if not name.startswith(("Klondike", "Crossword"))]
+GAMES = list({gym.spec(f"Solitaire/{name}").kwargs["game"]: name for name in IDS[::-1]}.values())
+"""The first id of each game."""
 
 
 def label(value):
@@ -39,6 +55,10 @@ def label(value):
 
 def make(name, **options):
     return gym.make(f"Solitaire/{name}", **options)
+
+
+def game_of(name, **options):
+    return solitaire_envs.make_game(f"Solitaire/{name}", **options)
 
 
 def make_vec(name, games, **options):
@@ -80,8 +100,8 @@ def play(agent, env, deal):
     return False, actions
 
 
-def outside_file(name):
-    path = ROOT.parent / "shared" / "klondike" / name
+def outside_file(name, folder="klondike"):
+    path = ROOT.parent / "shared" / folder / name
     if not path.exists():
         pytest.skip(f"{name}, other solvers' results, is not part of the project")
     return path

@@ -16,7 +16,7 @@ from solitaire_envs.checks import is_integer, unknown_name
 from solitaire_envs.deals.decks import Deal
 from solitaire_envs.deals.pool import DealList, Pool, for_json, reset_options
 from solitaire_envs.env import check_render_mode, spaces_of
-from solitaire_envs.game import Game
+from solitaire_envs.game import STATUS, WON, Game
 from solitaire_envs.registry import make_game
 from solitaire_envs.render.display import RENDER_FPS, RENDER_MODES, Display
 
@@ -85,12 +85,10 @@ class SolitaireVectorEnv(VectorEnv[Bytes, Any, NDArray[Any]]):
         )
         if is_integer(seed):
             super().reset(seed=int(seed))  # type: ignore[arg-type]
-        info = {
-            "deal": deals,
-            "_deal": np.array(self._all if chosen is None else chosen),
-            "action_mask": self.batch.action_masks().view(np.int8),
-            "_action_mask": self._all.copy(),
-        }
+        fresh = np.array(self._all if chosen is None else chosen)
+        masks, won = self.batch.action_masks(), self.get_state()[:, STATUS] == WON
+        info = {"deal": deals, "_deal": fresh}
+        info |= _step_info(masks, fresh, ~self._all, won & fresh, fresh)
         if self.render_mode == "human":
             self.render()
         return observations, info

@@ -1,7 +1,9 @@
 """Agents as users write them, good and bad."""
 
+import asyncio
 import os
 import random
+import re
 import time
 
 import numpy as np
@@ -45,3 +47,22 @@ def dies(observation, mask):
 
 def not_an_agent(env):
     return 5
+
+
+class Exits(Seeded):
+    def __init__(self, env, seed):
+        raise SystemExit(0)
+
+
+def hangs(observation, mask):
+    # A match that backtracks for ever, in C, with the GIL held.
+    return re.match(r"(a+)+$", "a" * 99 + "b")
+
+
+def boxed(observation, mask):
+    return np.flatnonzero(mask)[:1]
+
+
+def wanders(observation, mask):
+    os.chdir("..")
+    raise asyncio.CancelledError

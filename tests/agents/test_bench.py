@@ -3,16 +3,20 @@ import json
 import shutil
 import signal
 import subprocess
+from contextlib import nullcontext
+from pathlib import Path
 
 import pytest
 
-from solitaire_agents import bench
+from solitaire_agents import bench, make_agent
 from solitaire_agents.benchmark import read_records
 from solitaire_agents.benchmark.playing import wins_on_the_table
-from solitaire_agents.network.catalog import SHIPPED
+from solitaire_agents.network.archive import Archive, read_archive, write_archive
 from solitaire_envs import deal_text, make_game
+from tests.agents import custom_agents
+from tests.agents.test_catalog import CROSSWORD
 from tests.envs.test_klondike import dead_deal
-from tests.support import CLI, ROOT, wait_for
+from tests.support import CLI, ROOT, make, play, wait_for
 
 ENV = "KlondikeForwardDrawOne-v0"
 CUSTOM = "tests.agents.custom_agents"
@@ -40,7 +44,7 @@ def test_the_files_agree_with_the_records(tmp_path):
         for agent in ("heuristic", "random", None)
     }
     assert (header["version"], header["env_id"], header["options"]["draw"]) == (
-        1,
+        2,
         f"Solitaire/{ENV}",
         1,
     )
@@ -48,7 +52,7 @@ def test_the_files_agree_with_the_records(tmp_path):
     assert summary.agents[0].share_of_winnable.value == len(won["heuristic"]) / len(won[None])
     assert summary.pairs[0].only_first_won == len(won["heuristic"] - won["random"])
     assert json.loads((tmp_path / "summary.json").read_text()) == summary.as_json()
-    rows = list(csv.DictReader((tmp_path / "games.csv").read_text().splitlines()))
+    rows = list(csv.DictReader((tmp_path / "games.csv").read_text("utf-8-sig").splitlines()))
     assert [row["deal"] for row in rows] == [str(deal) for deal in range(40)] * 2
 
 
@@ -94,21 +98,76 @@ def test_failing_agents_are_reported_and_their_text_stays_text(tmp_path):
 
 def test_a_name_like_a_formula_stays_text(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    shutil.copy(SHIPPED / "ppo-crossword.npz", "=1+1")
+    shutil.copy(CROSSWORD, "=1+1")
     bench("Crossword-v0", ["=1+1"], 1, "out")
     assert (tmp_path / "out/summary.csv").read_text().splitlines()[1].startswith("'=1+1,")
-    with open("=1+1", "ab") as file:  # noqa: PTH123
-        file.write(b"\0")
+    description, arrays = read_archive("=1+1")
+    write_archive(Path("=1+1"), Archive(description, {name: -a for name, a in arrays.items()}))
     with pytest.raises(ValueError, match="its weights"):
         bench("Crossword-v0", ["=1+1"], 1, "out")
 
 
-def test_a_dying_worker_is_an_error_and_loses_no_other_result(tmp_path):
-    with pytest.raises(ChildProcessError, match="worker process died"):
-        bench(ENV, ["random", f"{CUSTOM}:dies"], 30, tmp_path, jobs=2)
-    assert len(games(tmp_path)) >= 15
+@pytest.mark.slow
+@pytest.mark.parametrize(("agent", "limit", "cause"), [("dies", None, "3"), ("hangs", 2, "limit")])
+def test_a_game_that_ends_or_hangs_its_worker_is_lost_and_the_rest_go_on(agent, limit, cause):
+    broken, sound = bench(ENV, [f"{CUSTOM}:{agent}", "random"], 2, jobs=2, time_limit=limit).agents
+    assert (broken.results, broken.failure[0]) == ({"error": 2}, 0)
+    assert cause in broken.failure[1]
+    assert (sound.games, sound.failure) == (2, None)
 
 
+def test_agents_may_box_their_actions_and_may_not_move_the_results(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    agents = [f"{CUSTOM}:{name}" for name in ("boxed", "first_legal", "wanders")]
+    boxed, plain, wanderer = bench(ENV, agents, 3, "out").agents
+    assert (boxed.mean_moves, boxed.failure) == (plain.mean_moves, None)
+    assert "CancelledError" in wanderer.failure[1]
+    assert (Path.cwd(), len(games(tmp_path / "out"))) == (tmp_path, 9)
+
+
+def test_a_grown_benchmark_plays_only_the_new_games_and_equals_a_fresh_one(tmp_path):
+    assert bench(ENV, ["random"], 5, tmp_path / "a").reused == 0
+    agents = {"random": "random", "net": "policy", "rule": custom_agents.first_legal}
+    assert bench(ENV, agents, 9, tmp_path / "a").reused == 5
+    assert bench(ENV, agents, 9, tmp_path / "a").reused == 27
+    bench(ENV, agents, 9, tmp_path / "b")
+    assert games(tmp_path / "a") == games(tmp_path / "b")
+
+
+def test_an_edited_agent_is_never_mixed_with_its_old_games(tmp_path):
+    agent = f"mine={tmp_path / 'mine.py'}:act"
+    for index in (0, -1):
+        (tmp_path / "mine.py").write_text(f"def act(o, mask):\n    return mask.nonzero()[0][{index}]")
+        with pytest.raises(ValueError, match="has changed") if index else nullcontext():
+            bench(ENV, [agent], 3, tmp_path / "out")
+    bench(ENV, {"s": "search:rollouts=0"}, 1, tmp_path / "out2")
+    with pytest.raises(ValueError, match="has changed"):
+        bench(ENV, {"s": "search:rollouts=30"}, 1, tmp_path / "out2")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [('"lost"', '"won"'), ('"lost"', '"drawn"'), ('"deal":1,', '"deal":7,')]
+)
+def test_an_edited_record_is_refused_with_its_line(tmp_path, old, new):
+    bench(ENV, ["random"], 2, tmp_path)
+    path = tmp_path / "games.jsonl"
+    *lines, last = path.read_text().splitlines()
+    path.write_text("\n".join([*lines, last, "", ""]))
+    assert bench(ENV, ["random"], 2, tmp_path).reused == 2
+    path.write_text("\n".join([*lines, last.replace(old, new), ""]))
+    with pytest.raises(ValueError, match="line 3"):
+        bench(ENV, ["random"], 2, tmp_path)
+
+
+def test_batched_games_are_those_played_one_at_a_time(tmp_path):
+    bench(ENV, ["policy"], 20, tmp_path, options={"max_episode_steps": -1})
+    env = make(ENV)
+    agent = make_agent("policy", env)
+    for record in games(tmp_path):
+        assert record.moves == list(map(env.unwrapped.action_name, play(agent, env, record.deal)[1]))
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(("how", "jobs"), [(signal.SIGINT, "1"), (signal.SIGKILL, "2")])
 def test_the_same_command_carries_on(tmp_path, how, jobs):
     out, agent = tmp_path / "out", f"{CUSTOM}:Slow"
@@ -145,9 +204,8 @@ def test_other_folders_are_refused_and_left_alone(tmp_path):
     bench(ENV, ["random"], 3, tmp_path)
     before = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
     for change in [
-        {"deals": 4},
+        {"deals": [5, 6, 7]},
         {"seed": 1},
-        {"agents": ["heuristic"]},
         {"options": {"passes": 1}},
     ]:
         with pytest.raises(ValueError, match="different benchmark"):
@@ -161,6 +219,7 @@ def test_other_folders_are_refused_and_left_alone(tmp_path):
         bench(ENV, ["random"], 3, tmp_path)
 
 
+@pytest.mark.slow
 def test_a_cluster_survives_losing_a_worker(tmp_path):
     distributed = pytest.importorskip("distributed")
     psutil = pytest.importorskip("psutil")

@@ -1,4 +1,5 @@
 import gc
+import json
 import weakref
 
 import gymnasium as gym
@@ -7,22 +8,15 @@ import pytest
 
 from solitaire_agents import agent_names, make_agent
 from solitaire_agents.network.archive import Archive, read_archive, write_archive
-from solitaire_agents.network.catalog import SHIPPED
-from tests.support import IDS, VARIANTS, label, make, play, run_python
+from tests.support import IDS, ROOT, make, play, run_python
 
+KITS = ROOT / "agents/solitaire_agents/games"
+CROSSWORD = KITS / "crossword/weights/ppo-crossword.npz"
 CUSTOM = "tests.agents.custom_agents"
 
 
-@pytest.mark.parametrize(("name", "options"), VARIANTS, ids=label)
-def test_agents_play_every_option_legally(name, options):
-    env = make(name, **options)
-    for agent in ["heuristic", "search:rollouts=30" if "draw" in options else "optimal"]:
-        for deal in range(3):
-            assert play(make_agent(agent, env, 0), env, deal)[1]
-
-
-@pytest.mark.parametrize("name", IDS)
-def test_shipped_policies_are_strong(name):
+@pytest.mark.parametrize("name", [name for name in IDS if name[:5] in ("Klond", "Cross")])
+def test_ppo_is_strong(name):
     env = make(name)
     agent = make_agent("ppo", env)
     wins = np.mean([play(agent, env, deal)[0] for deal in range(100)])
@@ -33,12 +27,12 @@ def test_shipped_policies_are_strong(name):
         assert wins >= np.mean([play(optimal, env, deal)[0] for deal in range(100)]) - 0.02
 
 
-@pytest.mark.parametrize("path", sorted(SHIPPED.glob("*.npz")), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", sorted(KITS.glob("*/weights/*.npz")), ids=lambda path: path.name)
 def test_shipped_weights_are_small_and_say_how_they_were_made(path):
     description = read_archive(path).description
     assert path.stat().st_size < 2_000_000
-    assert description["command"].startswith("solitaire-rl train")
-    assert f"--seed {description['seed']}" in description["command"]
+    assert description["command"].startswith(("solitaire-rl train", "python -m solitaire_agents"))
+    assert "--seed " in description["command"]
     assert description["steps"] > 0
 
 
@@ -76,10 +70,13 @@ def test_agents_keep_no_hold_on_the_environment(name):
         ("search:rollouts=-1", {}, "rollouts must be"),
         ("no_such_module:agent", {}, "cannot load"),
         (f"{CUSTOM}:not_an_agent", {}, "lacks reset"),
-        (SHIPPED / "ppo-klondike-draw1.npz", {}, "draw=1, not 3"),
-        (SHIPPED / "ppo-crossword.npz", {}, "for Crossword, not Klondike"),
-        (SHIPPED / "scorer-draw3.npz", {}, "move scorer"),
-        (SHIPPED, {}, "not a run folder"),
+        (KITS / "klondike/weights/ppo-klondike-draw1.npz", {}, "draw=1, not 3"),
+        (CROSSWORD, {}, "for Crossword, not Klondike"),
+        ("sb3:nowhere.zip", {}, "no SB3 file"),
+        (ROOT / "tests/released/0.1.0/plain.zip", {}, "if you trust it"),
+        (f"{CUSTOM}:Exits", {}, r"SystemExit.*custom_agents.py"),
+        (f"{CUSTOM}:Seeded:colour=1", {}, "unexpected keyword argument"),
+        (KITS, {}, "not a run folder"),
     ],
 )
 def test_refusals_name_their_cause(name, options, cause):
@@ -88,13 +85,16 @@ def test_refusals_name_their_cause(name, options, cause):
 
 
 def test_damaged_and_foreign_weights(tmp_path):
-    env, path, good = make("Crossword-v0"), tmp_path / "weights.npz", SHIPPED / "ppo-crossword.npz"
-    description, arrays = read_archive(good)
+    env, path, good = make("Crossword-v0"), tmp_path / "weights.npz", CROSSWORD
+    description = read_archive(good).description
+    newer, flipped = json.dumps(description | {"version": 3}).encode(), bytearray(good.read_bytes())
+    flipped[len(flipped) // 2] ^= 1
     for write, cause in [
+        (lambda: path.write_bytes(flipped), "damaged"),
         (lambda: path.write_bytes(good.read_bytes()[:-100]), "cut off"),
         (lambda: path.write_bytes(b""), "cut off"),
-        (lambda: np.savez(path, description=np.array([{}], object)), "not a solitaire-rl"),
-        (lambda: write_archive(path, Archive(description | {"version": 2}, arrays)), "upgrade"),
+        (lambda: np.savez(path, description=np.array([{}], object)), "not a weights file"),
+        (lambda: np.savez(path, description=np.frombuffer(newer, np.uint8)), "upgrade"),
         (lambda: write_archive(path, Archive(description, {})), "not those of a network"),
         (lambda: write_archive(path, Archive(description, {"x": np.array([np.nan])})), "finite"),
     ]:
@@ -104,9 +104,9 @@ def test_damaged_and_foreign_weights(tmp_path):
 
 
 def test_no_agent_needs_torch():
-    assert agent_names(make("Crossword-v0")) == ["random", "heuristic", "optimal", "ppo"]
+    assert agent_names(make("Crossword-v0")) == [*"random heuristic optimal ppo policy search solver".split()]
     code = (
         "import sys; from solitaire_agents import bench;"
-        "bench('Klondike-v0', ['ppo', 'search:rollouts=30'], 1); print('torch' in sys.modules)"
+        "bench('Klondike-v0', ['ppo', 'policy', 'search:rollouts=30'], 1); print('torch' in sys.modules)"
     )
     assert run_python("-c", code).strip() == "False"

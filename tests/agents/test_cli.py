@@ -7,7 +7,7 @@ from PIL import Image
 from solitaire_agents import solve
 from solitaire_agents.cli import main
 from solitaire_envs import deal_text, read_deals, write_deals
-from tests.support import IDS
+from tests.support import GAMES, IDS, make
 
 
 @pytest.fixture
@@ -57,6 +57,7 @@ def test_commands_read_every_deal_format(run, format):
     assert run("play --deal deals.dat").split("Deal")[0] == run("play --deal 0").split("Deal")[0]
 
 
+@pytest.mark.slow
 def test_solve_keeps_its_order_with_jobs(run):
     assert run("solve 12 --budget 5000 --jobs 2") == run(
         "solve 12 --budget 5000 --save-winnable w.txt"
@@ -64,6 +65,28 @@ def test_solve_keeps_its_order_with_jobs(run):
     assert read_deals("w.txt") == [
         n for n in range(12) if solve(n, budget=5000).verdict == "winnable"
     ]
+
+
+def test_a_repeated_flag_gets_a_warning(capsys):
+    with pytest.raises(SystemExit):
+        main(["solve", "1", "--env", "Klondike-v0", "--env", "Golf-v0"])
+    assert "--env is given more than once" in capsys.readouterr().err
+
+
+def test_solve_takes_a_deal_as_its_argument(run):
+    assert "1 winnable" in run("solve", deal_text(0))
+    assert "ms11982: unwinnable" in run("solve ms11982 --env FreeCell-v0")
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_every_game_can_be_watched_played_and_analysed(run, tmp_path, name):
+    env = make(name).unwrapped
+    observation, info = env.reset(options={"deal": 0})
+    move = env.action_name(info["action_mask"].argmax())
+    assert "Last move" in run(f"play --env {name} --deal 0", typed=f"{move}\nhint\nq")
+    assert "Deal 0" in run(f"watch --env {name} --deal 0 --option max_episode_steps=5")
+    (tmp_path / "mine.txt").write_text(str(env.game.board(observation)), "utf-16")
+    assert move in run(f"analyse mine.txt --env {name} --samples 20")
 
 
 def test_watch_to_a_gif_and_a_window(run):
@@ -119,6 +142,7 @@ def test_a_retrained_scorer_plays(run):
     )
 
 
+@pytest.mark.slow
 def test_speed_says_when_a_peer_is_missing(run, monkeypatch):
     monkeypatch.setattr("solitaire_agents.benchmark.speed.timing.find_spec", lambda name: None)
     output = run("speed --only engine --seconds 0")
@@ -145,7 +169,11 @@ def test_a_missing_extra_says_what_to_install(run, monkeypatch):
         ("bench --agent random --deals 0", "number of deals"),
         ("bench --agent random --agent random", "named twice"),
         ("bench --agent random --jobs 0", "jobs"),
-        ("bench --agent random --env Crossword-v0 --winnable", "only Klondike"),
+        ("bench --agent random --option self=1", "unknown Klondike option"),
+        ("solve 1 --draw 1 --option draw=3", "given twice"),
+        ("analyse", "either a position's file or --record"),
+        ("compare nowhere", "holds no benchmark"),
+        ("train --algo reinforce --set gamma=nan", "gamma"),
         ("solve missing.txt", "cannot be read"),
         ("solve 1 --draw 2", "draw must be"),
         ("watch --record .", "holds no benchmark"),

@@ -10,22 +10,26 @@ pytest.importorskip("sb3_contrib")
 
 import torch
 from sb3_contrib import MaskablePPO
+from stable_baselines3 import DQN, PPO
+from stable_baselines3.common.evaluation import evaluate_policy
 from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.env_util import make_vec_env
-from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv
+from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecMonitor, VecNormalize
 
+from solitaire_agents import bench, make_agent
 from solitaire_agents.learning import (
     MaskedDQN,
     MaskedQPolicy,
     PlainPolicy,
     SolitaireVecEnv,
     StructuredPolicy,
+    load_model,
 )
 from solitaire_agents.learning.legal import Legal
 from solitaire_agents.learning.models import weights_of
 from solitaire_agents.network.archive import Archive
 from solitaire_agents.network.player import NetworkAgent
-from tests.support import IDS, make, pick_all
+from tests.support import GAMES, IDS, make, pick_all
 
 SMALL = {"n_steps": 32, "batch_size": 32, "n_epochs": 1, "seed": 0}
 
@@ -58,7 +62,7 @@ def test_the_vec_env_plays_as_single_games_do(name):
             assert ours.reset_infos[game]["deal"] == theirs.reset_infos[game]["deal"]
 
 
-@pytest.mark.parametrize("where", ["here", "subprocesses"])
+@pytest.mark.parametrize("where", ["here", pytest.param("subprocesses", marks=pytest.mark.slow)])
 def test_stock_maskable_ppo_trains_with_no_wrapper(where):
     name = "solitaire_envs:Solitaire/Klondike-v0"
     if where == "here":
@@ -72,7 +76,7 @@ def test_stock_maskable_ppo_trains_with_no_wrapper(where):
     assert not torch.equal(before, model.policy.action_net.weight)
 
 
-@pytest.mark.parametrize("name", ["Klondike-v0", "CrosswordEasy-v0"])
+@pytest.mark.parametrize("name", GAMES)
 @pytest.mark.parametrize("policy", [StructuredPolicy, PlainPolicy])
 def test_policies_agree_with_sb3s_distribution_and_with_numpy(name, policy, tmp_path):
     env = SolitaireVecEnv(name, 8, strict=True)
@@ -80,18 +84,17 @@ def test_policies_agree_with_sb3s_distribution_and_with_numpy(name, policy, tmp_
     observations, masks = model._last_obs, env.action_masks()
     inputs = torch.as_tensor(observations)
     with torch.no_grad():
-        actions, _, logs = model.policy(inputs, action_masks=masks)
+        actions, values, logs = model.policy(inputs, action_masks=masks)
         stock = model.policy.get_distribution(inputs, masks)
         _, again, entropy = model.policy.evaluate_actions(inputs, actions, torch.as_tensor(masks))
     assert torch.allclose(logs, stock.log_prob(actions), atol=1e-5) and torch.allclose(logs, again)
     assert torch.allclose(entropy, stock.entropy(), atol=1e-5)
 
-    agent = NetworkAgent(Archive({"policy": policy.kind}, weights_of(model)), env.game)
+    agent = NetworkAgent(Archive({"policy": policy.kind, "game": name}, weights_of(model)), env.game)
     for row, (observation, mask) in enumerate(zip(observations, masks, strict=True)):
-        logits = torch.as_tensor(agent.logits(observation, np.flatnonzero(mask)))
-        assert torch.allclose(
-            logits.log_softmax(0), stock.distribution.logits[row][mask], atol=1e-4
-        )
+        chances = agent.probabilities(observation, mask)
+        assert chances == pytest.approx(stock.distribution.probs[row].numpy(), abs=1e-4)
+        assert agent.value(observation) == pytest.approx(values[row].item(), abs=1e-4)
 
     model.save(tmp_path / "model")
     greedy = [
@@ -114,7 +117,7 @@ def test_the_structured_policy_takes_any_point_of_the_space(name):
 
 def test_sampling_follows_the_probabilities():
     torch.manual_seed(0)
-    legal = Legal.of(np.tile([False, True, False, True], (20_000, 1)), (20_000, 4), "cpu")
+    legal = Legal.of(np.arange(20_000).repeat(2), np.tile([1, 3], 20_000), (20_000, 4), "cpu")
     actions = legal.sample(torch.tensor([0.2, 0.8]).log().repeat(20_000))
     assert np.bincount(actions) / 20_000 == pytest.approx([0, 0.2, 0, 0.8], abs=0.01)
 
@@ -132,3 +135,65 @@ def test_dqn_masks_exploration_and_targets(env):
     assert ((model.q_net_target(following) > -1e7) == following[:, -157:].bool()).all()
     observation, info = make("Klondike-v0").reset(seed=0)
     assert info["action_mask"][model.predict(observation, action_masks=info["action_mask"])[0]]
+
+
+@pytest.mark.parametrize(
+    "env",
+    [
+        lambda: "Solitaire/Golf-v0",
+        lambda: VecMonitor(SolitaireVecEnv("Golf-v0", 2, strict=True)),
+        lambda: VecNormalize(VecMonitor(SolitaireVecEnv("Golf-v0", 2, strict=True)), norm_obs=False),
+    ],
+)
+def test_dqn_takes_environments_as_sb3s_does(env, tmp_path):
+    model = MaskedDQN("MlpPolicy", env(), buffer_size=1000, learning_starts=20, seed=0).learn(150)
+    assert model.ep_info_buffer
+    model.save(tmp_path / "model")
+    single = make("Golf-v0", strict=True)
+    loaded = MaskedDQN.load(tmp_path / "model", env=single)
+    loaded.set_env(make("Golf-v0", strict=True))
+    assert evaluate_policy(loaded.learn(30), single, 2, warn=False)[0] > 0
+
+
+def test_our_policies_object_to_what_they_cannot_honour():
+    env = SolitaireVecEnv("Klondike-v0", 2)
+    with pytest.raises(ValueError, match="norm_obs=False"):
+        MaskablePPO(StructuredPolicy, VecNormalize(env), **SMALL).learn(64)
+    with pytest.warns(UserWarning, match="net_arch has no effect.*width"):
+        model = MaskablePPO(PlainPolicy, env, policy_kwargs={"net_arch": [8]}, **SMALL)
+    with pytest.raises(RuntimeError, match="cannot be traced"):
+        torch.jit.trace(model.policy, torch.as_tensor(env.reset()))
+
+
+def test_set_attr_takes_effect_or_raises():
+    env = SolitaireVecEnv("Golf-v0", 2, render_mode="ansi")
+    env.set_attr("deals", [7])
+    env.reset()
+    assert [info["deal"] for info in env.reset_infos] == [7, 7]
+    assert env.get_attr("action_space") == [env.action_space] * 2
+    with pytest.raises((ValueError, AttributeError), match="wrap"):
+        env.set_attr("wrap", True)
+
+
+@pytest.mark.parametrize("algorithm", [MaskablePPO, PPO, DQN])
+def test_bench_takes_a_model_live_or_saved_and_masks_it(algorithm, tmp_path):
+    small = {"buffer_size": 100} if algorithm is DQN else SMALL
+    model = algorithm("MlpPolicy", make("Golf-v0"), **small)
+    model.save(tmp_path / "model.zip")
+    agents = {"live": model, "saved": f"sb3:{tmp_path / 'model.zip'}", "both": [model, model]}
+    live, saved, both = bench("Golf-v0", agents, 20).agents
+    assert (live.illegal_moves, live.failure) == (0, None)
+    assert live.mean_scores == saved.mean_scores == pytest.approx(both.mean_scores)
+    with pytest.raises(ValueError, match=r"does not fit.*Discrete\(101\)"):
+        bench("Pyramid-v0", agents, 1)
+
+
+@pytest.mark.parametrize("name", ["KlondikeForward-v0", "Golf-v0", "FreeCellForward-v0"])
+def test_a_shipped_network_loads_into_sb3_and_learns_on(name):
+    env = SolitaireVecEnv(name, 8)
+    model, agent = load_model("policy", env, n_steps=16, batch_size=64), make_agent("policy", env.game)
+    observations, masks = env.reset(), env.action_masks()
+    chances = model.policy.get_distribution(torch.as_tensor(observations), masks).distribution.probs
+    expected = list(map(agent.probabilities, observations, masks))
+    assert chances.detach().numpy() == pytest.approx(np.array(expected), abs=1e-3)
+    assert model.learn(128).num_timesteps == 128

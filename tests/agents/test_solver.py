@@ -1,15 +1,17 @@
 import csv
+import dataclasses
 from collections import Counter
 
 import numpy as np
 import pytest
 
-from solitaire_agents import make_agent, solve
-from solitaire_agents.games.klondike.solver import solve_state
+from solitaire_agents import Kit, register_kit, make_agent, solve, solve_position
+from solitaire_agents.planning.solver import decide
+from solitaire_envs import read_deals
 from solitaire_envs.klondike import Klondike, Position
 from solitaire_envs.klondike.state import RUNS, SCORE, TURNOVERS
 from tests.reference.klondike import Klondike as Reference
-from tests.support import label, make, outside_file, play
+from tests.support import game_of, label, make, outside_file, play
 
 
 def small_position(game, rng):
@@ -58,7 +60,7 @@ def compare_on_small_positions(options, seeds):
     game, outcomes = Klondike(thoughtful=True, **options), Counter()
     for seed in seeds:
         state = small_position(game, np.random.default_rng(seed))
-        verdict = solve_state(game, state, 100_000)[0]
+        verdict = decide(game, state, 100_000).verdict
         # A winnable verdict comes with a replayed line, so only the other needs a second opinion.
         if verdict != "winnable":
             assert verdict == "unwinnable"
@@ -120,3 +122,43 @@ def test_the_agent_wins_the_winnable_deals(moves):
     agent = make_agent("solver", env)
     for deal in range(15):
         assert play(agent, env, deal)[0] == (solve(deal, 1).verdict == "winnable")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["Golf", "Pyramid", "FreeCell"])
+def test_it_decides_what_other_solvers_decide(name):
+    with outside_file(f"{name.lower()}_verdicts.csv", "games").open() as file:
+        rows = list(csv.DictReader(file))
+    usual = game_of(f"{name}-v0").options
+    for row in rows[:: len(rows) // 60]:
+        options = {k: type(usual[k])(int(v)) for k, v in row.items() if k in usual}
+        verdict = solve(row["deal"], env_id=f"{name}-v0", options=options).verdict
+        assert row["verdict"] in (verdict, "unknown"), row
+
+
+def test_microsofts_deal_11982_is_impossible_and_its_neighbours_are_not():
+    verdicts = [solve(f"ms{n}", env_id="FreeCell-v0").verdict for n in (11981, 11982, 11983)]
+    assert verdicts == ["winnable", "unwinnable", "winnable"]
+
+
+def test_spiders_wins_are_found():
+    assert solve(0, env_id="SpiderOneSuit-v0").verdict == "winnable"
+
+
+@pytest.mark.parametrize("name", ["Golf-v0", "Pyramid-v0", "FreeCell-v0"])
+def test_a_kits_pruning_agrees_with_plain_search(name):
+    """A subclass with an empty kit gets the general solver, which tries every move."""
+    game = game_of(name, **{"FreeCell-v0": {"cells": 0}, "Pyramid-v0": {"passes": 1}}.get(name, {}))
+    plain = dataclasses.make_dataclass("Plain", [], bases=(type(game),), frozen=True)(**game.options)
+    register_kit(type(plain), Kit())
+    pairs = Counter(
+        tuple(solve_position(rules, game.deal_state(deal), 300_000).verdict for rules in (game, plain))
+        for deal in range(25)
+    )
+    assert pairs["winnable", "unwinnable"] == pairs["unwinnable", "winnable"] == 0
+    assert pairs["unwinnable", "unwinnable"] >= 3
+
+
+def test_a_limit_on_passes_is_settled_by_fewer_or_by_none():
+    deals = read_deals(outside_file("pass_limit.txt", "faults"))
+    assert [solve(deal, 3, 10).verdict for deal in deals] == ["winnable", "unwinnable"]

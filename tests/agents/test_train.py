@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import shutil
 import subprocess
 
@@ -10,9 +11,9 @@ pytest.importorskip("sb3_contrib")
 
 from solitaire_agents import bench
 from solitaire_agents.learning import train
-from solitaire_agents.learning.trainer import Trainer
+from solitaire_agents.learning.sb3_learner import Sb3Learner
 from solitaire_agents.network.archive import read_archive
-from tests.support import CLI, wait_for
+from tests.support import CLI, GAMES, wait_for
 
 TINY = {
     "games": 16,
@@ -25,13 +26,14 @@ TINY = {
 
 
 def history(folder):
-    return list(csv.DictReader((folder / "progress.csv").read_text().splitlines()))
+    return list(csv.DictReader((folder / "progress.csv").read_text("utf-8-sig").splitlines()))
 
 
 def weights(folder):
     return read_archive(folder / "latest.npz").arrays
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("algo", "steps"), [("ppo", 150_000), ("dqn", 100_000)])
 def test_it_learns_klondike(tmp_path, algo, steps):
     settings = {"games": 128, "batch_size": 512} if algo == "ppo" else {}
@@ -44,6 +46,7 @@ def test_it_learns_klondike(tmp_path, algo, steps):
     assert next((tmp_path / "tensorboard").iterdir()).stat().st_size > 200
 
 
+@pytest.mark.slow
 def test_imitation_copies_the_teacher(tmp_path):
     train(
         tmp_path,
@@ -71,17 +74,15 @@ def test_resuming_restores_the_optimiser_and_meets_fresh_deals(tmp_path, monkeyp
     monkeypatch.setattr("solitaire_agents.learning.models._WARM_UP", 64)
     train(tmp_path, algo=algo, steps=512, **TINY)
     saved, seen = weights(tmp_path), {}
-    real_run = Trainer.run
+    update = Sb3Learner.update
 
-    def spy(trainer):
-        from solitaire_agents.learning.models import state_of
+    def spy(learner, *arguments):
+        seen.setdefault("state", learner.state())
+        result = update(learner, *arguments)
+        seen.setdefault("deals", [info["deal"] for info in learner._env.reset_infos])
+        return result
 
-        seen["state"] = state_of(trainer._model)
-        trainer._reseed()
-        seen["seeds"] = list(trainer._env._seeds)
-        real_run(trainer)
-
-    monkeypatch.setattr(Trainer, "run", spy)
+    monkeypatch.setattr(Sb3Learner, "update", spy)
     train(tmp_path, resume=True, steps=1024)
     np.testing.assert_equal(seen["state"], saved)
     assert weights(tmp_path)["optimiser.0.step"] > saved["optimiser.0.step"] > 0
@@ -91,11 +92,12 @@ def test_resuming_restores_the_optimiser_and_meets_fresh_deals(tmp_path, monkeyp
         < float(history(tmp_path)[-1]["learning_rate"])
         <= float(history(tmp_path)[0]["learning_rate"]) / 2
     )
-    resumed = seen["seeds"]
+    resumed = seen.pop("deals")
     train(tmp_path / "new", algo=algo, steps=256, **TINY)
-    assert not set(resumed) & set(seen["seeds"])
+    assert not set(resumed) & set(seen["deals"])
 
 
+@pytest.mark.slow
 def test_a_killed_run_carries_on(tmp_path):
     flags = [word for name, value in TINY.items() for word in ("--set", f"{name}={value}")]
     with subprocess.Popen([*CLI, "train", "--out", tmp_path, "--steps", "2560", *flags]) as process:
@@ -143,15 +145,51 @@ def test_flags_override_a_file_and_a_file_the_preset(tmp_path):
     [
         ({"learning_rat": 0.1}, "did you mean 'learning_rate'"),
         ({"batch_size": 1000}, "must divide"),
-        ({"gamma": 2}, "at most 1"),
-        ({"steps": "many"}, "whole number"),
+        ({"gamma": 2}, "gamma cannot be 2"),
+        ({"steps": "many"}, "steps cannot be 'many'"),
         ({"algo": "sac"}, "unknown algo"),
         ({"imitate": "nobody"}, "unknown Klondike agent"),
         ({"options": {"draw": 2}}, "draw must be"),
-        ({"device": "abacus"}, "cannot use device"),
+        ({"device": "abacus"}, "not available here"),
+        ({"gamma": float("nan")}, "gamma cannot be nan"),
+        ({"seeds": [0, 0]}, "twice"),
+        ({"init": "nobody"}, "neither a shipped network"),
     ],
 )
 def test_bad_settings_write_nothing(tmp_path, arguments, cause):
     with pytest.raises(ValueError, match=cause):
         train(tmp_path / "run", **arguments)
     assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize("algo", ["ppo", "dqn"])
+@pytest.mark.parametrize("name", GAMES)
+def test_every_game_trains_and_its_weights_guide_the_search(tmp_path, name, algo):
+    run = train(tmp_path, name, algo=algo, steps=256, options={"max_episode_steps": 60}, **TINY)
+    assert [row["steps"] for row in run.history] == [256]
+    assert run.model.policy.width == 8
+    agents = [run] + [f"search:scorer={run},rollouts=0"] * (name != "Spider-v0")
+    summary = bench(name, agents, 1, options={"max_episode_steps": 30})
+    assert all(result.mean_moves and not result.failure for result in summary.agents)
+
+
+def test_a_derived_file_that_cannot_be_replaced_is_a_warning(tmp_path, monkeypatch):
+    replace = os.replace
+
+    def held_open(source, target):
+        if str(target).endswith("progress.csv"):
+            raise PermissionError("in use")
+        replace(source, target)
+
+    monkeypatch.setattr(os, "replace", held_open)
+    with pytest.warns(UserWarning, match="progress.csv"):
+        assert len(train(tmp_path, steps=512, **TINY).history) == 2
+
+
+def test_an_edited_config_is_refused(tmp_path):
+    train(tmp_path, steps=256, **TINY)
+    config = json.loads((tmp_path / "config.json").read_text())
+    config["settings"]["gamma"] = 0.3
+    (tmp_path / "config.json").write_text(json.dumps(config))
+    with pytest.raises(ValueError, match="has been edited: gamma"):
+        train(tmp_path, resume=True, steps=512)

@@ -1,11 +1,13 @@
+import json
 import random
 
 import numpy as np
 import pytest
 
-from solitaire_envs import card_name, deal_text
-from tests.reference import crossword, klondike
-from tests.support import CROSSWORD_OPTIONS, KLONDIKE_OPTIONS, label, make
+from solitaire_agents import make_agent
+from solitaire_envs import card_name
+from tests.reference import crossword, freecell, golf, klondike, pyramid, spider
+from tests.support import GAMES, IDS, VARIANTS, label, make, outside_file, play
 
 
 def names(plane):
@@ -45,35 +47,90 @@ def check_crossword_view(env, observation, game):
     assert views["reserve"].sum() == game.reserve
 
 
-def compare(name, rules, options, check_view, reward, deal):
-    env, rng = make(name, reward=reward, **options).unwrapped, random.Random(deal)
-    game = rules(deal_text(deal), **options)
+def check_golf_view(env, observation, game):
+    board = env.game.board(observation)
+    assert board.columns == game.columns
+    assert (board.waste[-1], len(board.stock)) == (game.waste[-1], len(game.stock))
+
+
+def check_pyramid_view(env, observation, game):
+    board = env.game.board(observation)
+    places = [card for row in board.columns for card in row]
+    assert places == [game.pyramid.get(place, "--") for place in pyramid.PLACES]
+    assert board.waste == game.waste
+    assert board.stock == [card if card in game.seen else None for card in game.stock]
+
+
+def check_freecell_view(env, observation, game):
+    board = env.game.board(observation)
+    assert (sorted(board.columns), set(board.cells)) == (sorted(game.columns), game.cells)
+    assert game.forward or board.columns == game.columns
+
+
+def check_spider_view(env, observation, game):
+    board, shown = env.game.board(observation), env.game.thoughtful
+    for column, down, up in zip(board.columns, game.down, game.columns, strict=True):
+        assert column == (down if shown else [None] * len(down)) + up
+    assert board.stock == (game.stock if shown else [None] * len(game.stock))
+
+
+REFERENCES = {
+    "Klondike": (klondike.Klondike, check_klondike_view),
+    "Crossword": (crossword.Crossword, check_crossword_view),
+    "Golf": (golf.Golf, check_golf_view),
+    "Pyramid": (pyramid.Pyramid, check_pyramid_view),
+    "FreeCell": (freecell.FreeCell, check_freecell_view),
+    "Spider": (spider.Spider, check_spider_view),
+}
+
+
+def compare(env, deal, reward, line=None):
+    """Follow `line`, or random moves, in both implementations. Says whether that won."""
+    rules, check_view = REFERENCES[type(env.game).__name__]
+    game, rng = rules(env.game.deal_text(deal), **env.game.options), random.Random(deal)
     observation, info = env.reset(options={"deal": deal})
-    for step in range(250):
-        assert {env.action_name(a) for a in np.flatnonzero(info["action_mask"])} == game.legal()
+    for step in range(len(line) + 1 if line else 200):
+        legal = sorted(game.legal())
+        assert sorted(map(env.action_name, np.flatnonzero(info["action_mask"]))) == legal
         if step % 5 == 0 or game.over:
             check_view(env, observation, game)
         if game.over:
-            return
-        # Every other game leans toward the foundations, and so gets far enough to be won.
-        legal = sorted(game.legal())
-        weights = [20 if move.endswith("F") and deal % 2 else 1 for move in legal]
-        move, before = rng.choices(legal, weights)[0], game.scores()
+            break
+        move, before = line[step] if line else rng.choice(legal), game.scores()
         game.play(move)
         observation, gain, terminated, _, info = env.step(env.action_id(move))
         assert (terminated, info["is_success"]) == (game.over, game.won)
         assert env.scores() == pytest.approx(game.scores())
         change = 0 if reward == "win" else game.scores()[reward] - before[reward]
         assert gain == pytest.approx(change + (game.won and reward in ("win", "progress")))
+    return game.won
 
 
-@pytest.mark.parametrize("options", KLONDIKE_OPTIONS, ids=label)
-def test_klondike(options):
-    for deal, reward in enumerate(["progress", "standard", "vegas", "win", "standard"] * 3):
-        compare("Klondike-v0", klondike.Klondike, options, check_klondike_view, reward, deal)
+@pytest.mark.parametrize(("name", "options"), VARIANTS, ids=label)
+def test_random_games(name, options):
+    for deal, reward in enumerate(["win", *make(name).unwrapped.game.score_names] * 2):
+        compare(make(name, reward=reward, **options).unwrapped, deal, reward)
 
 
-@pytest.mark.parametrize("options", CROSSWORD_OPTIONS, ids=label)
-def test_crossword(options):
-    for deal, reward in enumerate(["progress", "progress", "win"] * 4):
-        compare("Crossword-v0", crossword.Crossword, options, check_crossword_view, reward, deal)
+@pytest.mark.parametrize("name", [name for name in IDS if name not in ("Spider-v0", "SpiderForward-v0")])
+def test_winning_lines(name):
+    """Random moves almost never reach an endgame."""
+    env = make(name).unwrapped
+    agent, reward = make_agent("policy", env), env.game.score_names[-1]
+    games = ((deal, *play(agent, env, deal)) for deal in range(100))
+    deal, actions = next((deal, actions) for deal, won, actions in games if won)
+    line = list(map(env.action_name, actions))
+    assert compare(make(name, reward=reward).unwrapped, deal, reward, line)
+
+
+@pytest.mark.parametrize("name", [name for name in GAMES if name[:5] not in ("Klond", "Cross")])
+def test_other_programs_wins_replay(name):
+    path = outside_file(f"{name.removesuffix('-v0').lower()}_solutions.jsonl", "games")
+    for number, line in enumerate(path.read_text().splitlines()):
+        win = json.loads(line)
+        env = make(name, strict=True, **win["options"])
+        env.reset(options={"deal": win["deal"]})
+        steps = [env.step(env.unwrapped.action_id(move)) for move in win["moves"]]
+        assert steps[-1][4]["is_success"]
+        if number % 40 == 0:
+            assert compare(env.unwrapped, win["deal"], "progress", win["moves"])

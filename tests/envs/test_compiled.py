@@ -9,6 +9,7 @@ from solitaire_envs import bits
 from solitaire_envs.compiled import kernel
 from tests.support import ROOT, run_python
 
+PYTEST = ["-m", "pytest", "-q", "-p", "no:cacheprovider"]
 HEAD = "from solitaire_envs.compiled import inlined, kernel\n"
 
 
@@ -59,18 +60,36 @@ def test_an_install_with_nowhere_to_cache_still_plays(tmp_path):
 
 def test_imports_are_lazy():
     code = (
-        "import sys, solitaire_agents.cli; assert 'numpy' not in sys.modules;"
-        "import solitaire_envs, solitaire_agents;"
+        "import sys, solitaire_agents.cli, solitaire_envs, solitaire_agents;"
         "print(sorted({'numba', 'torch', 'PIL'} & set(sys.modules)))"
     )
     assert run_python("-c", code).strip() == "[]"
 
 
-def test_the_rules_hold_under_bounds_checks():
-    tests = ["tests/envs/test_against_reference.py", "tests/envs/test_vector.py"]
-    assert "passed" in run_python(
-        "-m", "pytest", "-q", "-p", "no:cacheprovider", *tests, NUMBA_BOUNDSCHECK=1
+def test_editing_an_enum_or_a_large_array_never_leaves_stale_code(tmp_path):
+    (tmp_path / "outer.py").write_text(
+        f"{HEAD}from values import Kind, PAIR\n"
+        "@kernel\ndef outer():\n    return Kind.A.value + PAIR[0][3000]\nprint(outer())"
     )
+    for member, middle in [(1, 10), (2, 10), (2, 20)]:
+        (tmp_path / "values.py").write_text(
+            f"import enum, numpy\nKind = enum.IntEnum('Kind', {{'A': {member}}})\n"
+            f"PAIR = numpy.zeros(6000, int), 0\nPAIR[0][3000] = {middle}"
+        )
+        assert int(run_python("-B", "-c", "import outer", cwd=tmp_path)) == member + middle
+
+
+@pytest.mark.slow
+def test_the_rules_hold_with_compilation_off():
+    tests = ["tests/envs/test_against_reference.py", "-k", "random_games"]
+    assert "passed" in run_python(*PYTEST, *tests, NUMBA_DISABLE_JIT=1)
+
+
+@pytest.mark.slow
+def test_the_kernels_hold_under_bounds_checks():
+    tests = ["tests/envs/test_against_reference.py", "tests/agents/test_every_agent.py"]
+    chosen = ["-k", "random_games or garbage"]
+    assert "passed" in run_python(*PYTEST, *tests, *chosen, NUMBA_BOUNDSCHECK=1)
 
 
 @kernel

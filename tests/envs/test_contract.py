@@ -42,7 +42,7 @@ def test_move_text_round_trips(name):
         assert env.action_id(env.action_name(action)) == action
         assert env.action_id(f" {env.action_name(action).swapcase()} ") == action
     with pytest.raises(ValueError, match="not a move"):
-        env.action_id("7H>9S")
+        env.action_id("7H>9Z")
 
 
 @every_id
@@ -89,6 +89,9 @@ def test_numpy_integers_are_actions(action):
         ("Klondike-v0", {"thoughtful": "false"}, "True or False"),
         ("Klondike-v0", {"deals": []}, "empty"),
         ("Crossword-v0", {"reward": "vegas"}, "unknown reward"),
+        ("Golf-v0", {"wrap": True, "queens_on_kings": False}, "choose one"),
+        ("FreeCell-v0", {"cells": 5}, "cells"),
+        ("Spider-v0", {"suits": 3}, "suits must be 1, 2 or 4"),
         ("CrosswordShuffled-v0", {"spaced_faces": True}, "no reserve to space"),
     ],
 )

@@ -1,16 +1,27 @@
 import json
+import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from solitaire_envs import DealError, card_name, deal_text, read_deals, write_deals
-from solitaire_envs.deals.files import FORMATS, MOST_BYTES, parse_deals
+from solitaire_envs.deals.files import MOST_BYTES
+from tests.support import game_of, outside_file
 
 ONE, TWO = deal_text(1), deal_text(2)
 SYMBOLS = str.maketrans("CDHS", "♣♦♥♠")
 SORTED = " ".join(card_name(card) for card in range(52))
 decks = st.permutations(range(52)).map(lambda cards: " ".join(map(card_name, cards)))
+FORMATS = ["text", "csv", "solvitaire", "klondike-solver"]
+
+
+def parse_deals(data, game=None, format=None):
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "deals"
+        path.write_bytes(data)
+        return read_deals(path, game, format)
 
 
 @pytest.mark.parametrize(
@@ -50,15 +61,18 @@ def test_files_as_people_save_them(text, encoding):
         ("a,deal\nx,\n", "line 2: the deal column is empty"),
         ("a,deal\nx,1,000\n", "line 2: 3 cells"),
         ('deal,a\n1,"x\n2,y\n', "line 2: unexpected end"),
-        ("a,deal\n#1,5\n", "comment or a row"),
+        ("a,deal\n# 1,5\n", "comment or a row"),
         ("# nothing\n", "no deals"),
         ('[1,\n{"stock": []}]', "line 2: a JSON deal needs"),
         ('{"deal": 1,\n"deal": 2}', "same key twice"),
         ('{"deal":\n}', "line 2: not valid JSON"),
         ("[1, 2", "never closed"),
-        ("[" * 100_000, "nested deeper"),
+        ("[" * 100_000, "never closed|nested"),
         ("1" * 200_000, "longer than the limit"),
         ("1\n" * 5_000_001, "5,000,000 lines"),
+        ("deal,a\n1,x\n#N/A,y\n", "line 3: #N/A is a spreadsheet's error"),
+        ("Game: 15", "another program's deal number"),
+        ('{"deal": 1, "x": [' + "[], " * 400_000 + "[]]}", "over the limit"),
         ("PK\x03\x04", "workbook"),
     ],
     ids=lambda value: value[:20],
@@ -66,6 +80,32 @@ def test_files_as_people_save_them(text, encoding):
 def test_errors_give_the_line_and_the_cause(text, cause):
     with pytest.raises(DealError, match=cause):
         parse_deals(text.encode())
+
+
+def test_a_name_that_starts_like_a_comment_keeps_its_row():
+    assert parse_deals(b"name,deal\n#1,17\n//x,18\nz,19\n") == [17, 18, 19]
+
+
+@pytest.mark.parametrize("name", ["pysol_board.txt", "numeric_ranks.json"])
+def test_other_programs_files(name):
+    assert read_deals(outside_file(name, "faults")) == [deal_text(15)]
+
+
+def test_microsoft_deals_and_fc_solve_boards(tmp_path):
+    game = game_of("FreeCell-v0")
+    board = game.board(game.observe(game.deal_state("ms1"))[0])
+    assert " ".join(column[0] for column in board.columns) == "JD 2D 9H JC 5D 7H 7C 5H"
+    write_deals(tmp_path / "boards", ["ms1", 7], "fc-solve", game)
+    assert read_deals(tmp_path / "boards", game) == [game.deal_text("ms1"), game.deal_text(7)]
+    assert parse_deals(b"617\n", game, "microsoft-numbers") == ["ms617"]
+    with pytest.raises(DealError, match="ms1 to ms8589934591"):
+        game.check_deal("ms0")
+
+
+def test_a_deal_must_have_its_games_deck():
+    two_suits = game_of("SpiderTwoSuits-v0").deal_text(0)
+    with pytest.raises(DealError, match="H is not in this deck"):
+        game_of("SpiderOneSuit-v0").check_deal(two_suits)
 
 
 def test_missing_and_huge_files(tmp_path):

@@ -4,10 +4,9 @@ import pytest
 
 from solitaire_envs import card_name
 from solitaire_envs.klondike import Position
-from tests.envs.test_states import with_unseen_cards_permuted
-from tests.support import make, make_vec, random_game
+from tests.support import GAMES, make, make_vec, random_game
 
-both_games = pytest.mark.parametrize("name", ["Klondike-v0", "Crossword-v0"])
+every_game = pytest.mark.parametrize("name", GAMES)
 
 
 def test_text_shows_the_face_up_cards_alone():
@@ -25,7 +24,7 @@ def test_crossword_text_gives_each_lines_sum():
     assert (env.render().count("7 odd"), env.render().count("0 even")) == (2, 12)
 
 
-@both_games
+@every_game
 def test_pictures_keep_their_size_and_hide_unseen_cards(name):
     env = make(name, render_mode="rgb_array").unwrapped
     frames = [env.render() for _ in random_game(env, 0, 6)]
@@ -33,7 +32,7 @@ def test_pictures_keep_their_size_and_hide_unseen_cards(name):
     assert len({frame.tobytes() for frame in frames}) == len(frames)
     env.set_state(env.get_state())
     plain = env.render()
-    env.set_state(with_unseen_cards_permuted(env.game, env.get_state(), np.random.default_rng(0)))
+    env.set_state(env.sample_state(env.game.observe(env.get_state())[0], 1))
     assert (env.render() == plain).all()
 
 
@@ -50,7 +49,7 @@ def test_the_longest_column_fits(thoughtful):
     assert 650 < paper.max() < len(frame) - 55
 
 
-@both_games
+@every_game
 def test_vector_frames_are_the_single_games(name):
     vector, single = make_vec(name, 2, render_mode="rgb_array"), make(name, render_mode="rgb_array")
     vector.reset(options={"deal": [1, 2]})

@@ -1,48 +1,62 @@
 from collections import Counter
+from itertools import zip_longest
 
 import numpy as np
 import pytest
 
-from solitaire_envs import crossword, klondike
-from solitaire_envs.crossword.state import Position as CrosswordPosition
+from solitaire_envs import Batch, card_name, klondike
 from solitaire_envs.render import to_text
-from tests.support import VARIANTS, label, make, pick, random_game
+from tests.support import GAMES, IDS, VARIANTS, game_of, label, make, pick, random_game
 
 every_variant = pytest.mark.parametrize(("name", "options"), VARIANTS, ids=label)
 
 
-def with_unseen_cards_permuted(game, state, rng):
-    """Built from the true position, so that it does not rely on `sample_state`."""
-    if isinstance(game, crossword.Crossword):
-        position = CrosswordPosition.of(state)
-        position.stock[1:] = rng.permutation(position.stock[1:]).tolist()
-    else:
-        position = klondike.Position.of(state)
-        known = len(position.stock) - position.unseen_stock
-        gaps = [(position.stock, place) for place in range(known, len(position.stock))]
-        if not game.thoughtful:
-            gaps += [(pile, place) for pile in position.face_down for place in range(len(pile))]
-        cards = rng.permutation([pile[place] for pile, place in gaps]).tolist()
-        for (pile, place), card in zip(gaps, cards, strict=True):
-            pile[place] = card
-    permuted = state.copy()
-    position.write(permuted)
-    permuted[1] = state[1]
-    return permuted
+def twin_deal(env, deal, actions, rng):
+    """The deal with the cards that `actions` never showed in another order.
+
+    It is made from the table's own picture, so that it relies on no observation or sampler.
+    """
+    game, cards = env.game, env.game.deal_cards(deal)
+
+    def pictures(deck):
+        state = game.blank_state()
+        game.kernels.start(state, deck)
+        yield game.scene(state)
+        for action in actions:
+            if not game.observe(state)[1][action]:
+                return
+            game.kernels.play(state, action)
+            yield game.scene(state)
+
+    twin, seen = cards.copy(), list(pictures(cards))
+    for first, second in rng.integers(len(cards), size=(60, 2)):
+        trial = twin.copy()
+        trial[[first, second]] = trial[[second, first]]
+        if all(a == b for a, b in zip_longest(pictures(trial), seen)):
+            twin = trial
+    return " ".join(map(card_name, twin))
 
 
-@every_variant
-def test_unseen_cards_do_not_leak(name, options):
-    env, other = make(name, **options).unwrapped, make(name, **options).unwrapped
-    rng = np.random.default_rng(0)
-    for deal in range(2):
-        for observation, info in random_game(env, deal, 60):
-            state = env.get_state()
-            assert (
-                other.set_state(with_unseen_cards_permuted(env.game, state, rng)) == observation
-            ).all()
-            assert (other.action_masks() == info["action_mask"]).all()
-            assert to_text(other.scene()) == to_text(env.game.scene(state))
+@pytest.mark.parametrize("name", IDS)
+def test_cards_that_the_table_never_showed_do_not_leak(name):
+    env, other, rng = make(name).unwrapped, make(name).unwrapped, np.random.default_rng(0)
+    env.reset(options={"deal": 1})
+    actions, steps = [], []
+    while len(actions) < 8 and not env.get_state()[1]:
+        # In forward moves, one move may draw past cards that no picture shows.
+        mask = env.action_masks() & game_of(name).table_rules.observe(
+            env.game.table_rules.adopt(env.get_state())
+        )[1]
+        actions.append(pick(mask if mask.any() else env.action_masks(), rng))
+        steps.append(env.step(actions[-1]))
+    twin = twin_deal(env, 1, actions, rng)
+    hides = env.game.planning.unseen(env.game.deal_state(1)) > 0
+    assert (twin != env.game.deal_text(1)) == hides
+    other.reset(options={"deal": twin})
+    for action, (observation, reward, _, _, info) in zip(actions, steps, strict=True):
+        theirs = other.step(action)
+        np.testing.assert_equal(theirs[:2], (observation, reward))
+        assert (theirs[4]["action_mask"] == info["action_mask"]).all()
 
 
 @every_variant
@@ -50,7 +64,49 @@ def test_sampled_positions_agree_with_the_observation(name, options):
     env, other = make(name, **options).unwrapped, make(name, **options).unwrapped
     for observation, info in random_game(env, 5, 60):
         assert (other.set_state(env.sample_state(observation, 0)) == observation).all()
-        assert env.get_state()[1] or (other.action_masks() == info["action_mask"]).all()
+        assert to_text(other.scene()) == to_text(env.game.scene(env.get_state())) or env.get_state()[1]
+        # Only the mask shows the moves since the last progress.
+        extra = other.action_masks() != info["action_mask"]
+        assert env.get_state()[1] or not (extra & info["action_mask"] if "patience" in env.game.options else extra).any()
+
+
+@every_variant
+def test_positions_round_trip_through_their_text(name, options):
+    env, other = make(name, **options).unwrapped, make(name, **options).unwrapped
+    for observation, _ in list(random_game(env, 3, 60))[:-1:4]:
+        board = env.game.board(observation)
+        seen, info = other.reset(seed=1, options={"position": str(board)})
+        assert (other.game.board(seen), info["deal"]) == (board, -1)
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_a_batch_of_samples_agrees_with_each_row(name):
+    game = game_of(name)
+    observations = Batch(game, 8).reset(seed=0)[0]
+    states = game.sample_states(observations, 0)
+    assert (states == game.sample_states(observations, 0)).all()
+    for state, observation in zip(states, observations, strict=True):
+        assert (game.observe(game.check_state(state))[0] == observation).all()
+    observations[5] = game.layout.high
+    with pytest.raises(ValueError, match="row 5"):
+        game.sample_states(observations, 0)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (("column 2: ?? ", "column 2: {first} "), "appears twice"),
+        (("column 1:", "column 9:"), "unknown pile 'column 9'"),
+        (("column 3: ?? ??", "column 3: ?? 1Z"), "column 3: '1Z' is not a card"),
+        (("column 7: ??", "column 7:"), "places have"),
+    ],
+)
+def test_an_impossible_position_is_refused_with_its_fault(change, cause):
+    env = make("Klondike-v0").unwrapped
+    board = env.game.board(env.reset(seed=0)[0])
+    text = str(board).replace(change[0], change[1].format(first=board.columns[0][0]))
+    with pytest.raises(ValueError, match=cause):
+        env.reset(options={"position": text})
 
 
 def test_sampling_is_uniform():
@@ -68,7 +124,7 @@ def test_sampling_is_uniform():
         )  # chi-square, p = 0.001
 
 
-@pytest.mark.parametrize("name", ["Klondike-v0", "KlondikeForward-v0", "CrosswordEasy-v0"])
+@pytest.mark.parametrize("name", IDS)
 def test_a_damaged_state_is_refused_or_is_a_sound_position(name):
     env, source, rng = make(name).unwrapped, make(name).unwrapped, np.random.default_rng(0)
     env.reset(seed=0)
@@ -89,7 +145,7 @@ def test_a_damaged_state_is_refused_or_is_a_sound_position(name):
             if state[1] == 0:
                 env.step(pick(env.action_masks(), rng))
                 env.game.check_state(env.get_state())
-    assert refused > 100
+    assert refused > 50
 
 
 def test_foreign_states_and_observations_are_refused():

@@ -199,7 +199,7 @@ class Trainer:
             raise ValueError(f"{path} is not this run's checkpoint")
         now = self._archive({}).description
         then = description["settings"] | {key: description[key] for key in ("env_id", "options")}
-        for name, value in (now["settings"] | now).items():
+        for name, value in (now | now["settings"]).items():
             if name != "steps" and then.get(name, value) != value:
                 raise ValueError(
                     f"config.json has been edited: {name} is {value!r} there, "

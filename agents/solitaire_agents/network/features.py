@@ -53,6 +53,7 @@ class Features:
     must then be safe on whatever it makes of any bytes, and on any action."""
     simulator: Callable[[Game], Simulator] = simulator_of
     """With a reduced form of the game, the kernels get its node, world and move."""
+    _moves_first: bool = False  # the order in which release 0.1.0 summed the rows
 
     @property
     def position_rows(self) -> int:

@@ -15,6 +15,8 @@ from solitaire_envs import Game
 from solitaire_envs.arrays import Bools, Bytes, Doubles, Floats, Words
 from solitaire_envs.compiled import kernel
 
+_TIE = 1e-4
+
 
 @kernel
 def _score(network: Network, encoded: Encoded, owners: Words, out: Floats) -> None:
@@ -66,6 +68,8 @@ class NetworkAgent:
             width, size, actions = _width(archive), game.layout.size, len(game.action_names)
             shapes = {"first.weight": (width, size), "first.bias": (width,)}
             _check_actor(archive, shapes | {"out.weight": (actions, width), "out.bias": (actions,)})
+        described = archive.description.get
+        self._has_old_ties = self._encoder and described("version") == described("features") == 1
         self._is_q = archive.description.get("algo") == "dqn"
         if "critic.out.bias" in self._weights and not self._is_q:
             self.value = self._value
@@ -85,7 +89,10 @@ class NetworkAgent:
         observation, actions = checked_inputs(self._game, observation, mask)
         if len(actions) == 1:
             return int(actions[0])
-        return int(actions[self.logits(observation, actions).argmax()])
+        logits = self.logits(observation, actions)
+        if self._has_old_ties and np.count_nonzero(logits > logits.max() - _TIE) > 1:
+            logits = self._logits_by_numpy(observation, actions)
+        return int(actions[logits.argmax()])
 
     def act_batch(self, observations: Bytes, masks: Bools) -> Words:
         """`act` for each row."""
@@ -98,7 +105,12 @@ class NetworkAgent:
         owners, actions = np.divmod(np.flatnonzero(masks), shape[1])
         logits = np.full(shape, -np.inf, np.float32)
         logits[owners, actions] = self._logits(observations, owners, actions)
-        return logits.argmax(axis=1)  # type: ignore[no-any-return]
+        best: Words = logits.argmax(axis=1)
+        if self._has_old_ties:
+            tied = (logits > logits.max(axis=1, keepdims=True) - _TIE).sum(axis=1) > 1
+            for row in np.flatnonzero(tied):
+                best[row] = self.act(observations[row], masks[row])
+        return best
 
     def probabilities(self, observation: Bytes, mask: Bools) -> Doubles:
         """One for each action. Q-values are not a distribution, so there the best gets all."""
@@ -122,6 +134,17 @@ class NetworkAgent:
         network = self._network._replace(floats=np.zeros_like(self._network.floats))
         _score(network, self._encoder.encode(observations, owners, actions), owners, out)
         return out
+
+    def _logits_by_numpy(self, observation: Bytes, actions: Words) -> Floats:
+        """Release 0.1.0's sums. Their rounding chose between equal moves for its weights."""
+        assert self._encoder
+        weights, owners = self._weights, np.zeros_like(actions)
+        encoded = self._encoder.encode(observation[None], owners, actions)
+        parts = [encoded.positions[owners], encoded.moves]
+        rows = np.concatenate(parts[:: -1 if self._encoder.features._moves_first else 1], axis=1)
+        first = np.maximum(weights["actor.embedding"].take(rows.T, 0).sum(0) + weights["actor.bias"], 0)
+        both = np.concatenate([first, np.maximum(self._layer("actor.hidden", first), 0)], axis=1)
+        return np.where(encoded.dropped, -PENALTY, both @ weights["actor.out.weight"][0])
 
     def _value(self, observation: Bytes) -> float:
         batch, nothing = self._game.layout.check(observation)[None], np.zeros(0, np.int64)

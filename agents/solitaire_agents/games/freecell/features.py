@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from solitaire_agents.games.freecell import digging
 from solitaire_agents.network.features import Features
 from solitaire_agents.simulator import copy_words
 from solitaire_envs.arrays import Words
@@ -26,7 +27,7 @@ from solitaire_envs.freecell.state import (
 )
 
 # The working space: the state after a move, and then measures of the positions before and after.
-_BEFORE, _AFTER, SPACE = SIZE, SIZE + 8, SIZE + 16
+_BEFORE, _AFTER, _DUG, SPACE = SIZE, SIZE + 8, SIZE + 16, SIZE + 16 + digging.DIG_SIZE
 _BLOCKERS, _BURIED, _NEAREST, _FREE, _EMPTY, _LOOSE, _MISFITS, _PARKED = range(8)
 
 
@@ -69,6 +70,29 @@ def _measure(state: Words, out: Words) -> None:
     out[_PARKED] = count(state[CELLS] & (children(tops) | next_up(state[FOUNDATION])))
 
 
+@inlined
+def _dig_code(dug: Words) -> int:
+    """Of 6 × 4 × 5."""
+    gain = min(5, dug[digging.GAIN] - digging.NO_GAIN)
+    return int((gain * 4 + min(3, dug[digging.HOME])) * 5 + min(4, dug[digging.PLACED]))
+
+
+@kernel
+def _describe_digs(state: Words, room: int, source: int, dug: Words, out: Words) -> None:
+    """Four features: the two best columns to take apart, all of them, and `source`."""
+    first = second = even = emptied = homes = 0
+    out[3] = 0
+    for column in range(8):
+        digging.dig(state, column, room, dug)
+        code = _dig_code(dug)
+        first, second = max(first, code), max(second, min(first, code))
+        even, emptied = even + (dug[digging.GAIN] >= 0), emptied + dug[digging.EMPTIES]
+        homes += dug[digging.HOME] > 0
+        out[3] = code if column == source else out[3]
+    out[0], out[1] = first * 4 + min(3, room), second
+    out[2] = ((min(4, even) * 3 + min(2, emptied)) * 4 + min(3, homes)) * 4 + min(3, room)
+
+
 @kernel
 def describe_position(state: Words, space: Words, out: Words) -> None:
     now = space[_BEFORE:]
@@ -76,6 +100,8 @@ def describe_position(state: Words, space: Words, out: Words) -> None:
     out[0], out[1], out[2] = count(state[FOUNDATION]), now[_BLOCKERS], now[_MISFITS]
     out[3] = (now[_FREE] * 4 + min(3, now[_EMPTY])) * 4 + min(3, now[_LOOSE] + now[_PARKED])
     out[4] = min(23, now[_BURIED]) * 4 + min(3, now[_NEAREST])
+    _describe_digs(state, now[_FREE] + now[_EMPTY], -1, space[_DUG:], out[5:])
+    out[8] = (now[_BLOCKERS] >> 1) * 8 + min(7, now[_FREE] + 2 * now[_EMPTY])
 
 
 @inlined
@@ -160,6 +186,7 @@ def describe_move(state: Words, space: Words, action: int, out: Words) -> int:
     out[12] = max(0, min(5, (card >> 2) - low)) * 8 + (
         min(7, (under >> 2) - low) if under >= 0 else 0
     )
+    _describe_digs(after, then[_FREE] + then[_EMPTY], -1 if held else source, space[_DUG:], out[13:])
     return min(target, TO_FIRST_PARENT) + (target >= TO_FIRST_PARENT and held)
 
 
@@ -189,8 +216,8 @@ def rate(state: Words, space: Words, action: int) -> int:
 
 FEATURES = Features(
     version=1,
-    position_sizes=(53, 48, 48, 80, 96),
-    move_sizes=(80, 78, 160, 256, 211, 160, 211, 27, 63, 240, 120, 125, 48),
+    position_sizes=(53, 48, 48, 80, 96, 480, 120, 240, 192),
+    move_sizes=(80, 78, 160, 256, 211, 160, 211, 27, 63, 240, 120, 125, 48, 480, 120, 240, 120),
     describe_position=describe_position,
     describe_move=describe_move,
     kinds=5,

@@ -60,6 +60,7 @@ _FIRST = Features(
     items=Items((52, items.CARD_FEATURES), items.describe_cards),
     skim=simulator.read,
     simulator=simulator.simulator_of,
+    _moves_first=True,
 )
 _SECOND = replace(_FIRST, version=2, shortlist=simulator.safe_move_alone)
 _THIRD = replace(

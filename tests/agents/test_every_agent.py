@@ -1,0 +1,91 @@
+"""What every built-in agent promises, in every registered game."""
+
+import numpy as np
+import pytest
+
+from solitaire_agents import agent_names, make_agent, on_table
+from tests.support import GAMES, IDS, VARIANTS, game_of, label, make, pick, play, random_game
+
+# Not `solver`, which sees every card, nor `ppo`, which fits only the options it was released for.
+FAIR = [
+    (name, agent)
+    for name in IDS
+    for agent in agent_names(game_of(name))
+    if agent not in ("random", "solver", "ppo")
+]
+
+
+def quick(agent, env, seed=0):
+    if agent != "search":
+        return make_agent(agent, env, seed)
+    small = {"positions": 100} if hasattr(env.unwrapped.game, "suits") else {"rollouts": 24}
+    return make_agent(agent, env, seed, **small)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "options"), VARIANTS, ids=label)
+def test_agents_play_every_option_legally(name, options):
+    env = make(name, **options)
+    for agent in ("heuristic", "policy", "search"):
+        assert play(quick(agent, env), env, 1)[1]
+
+
+@pytest.mark.parametrize(("name", "agent"), FAIR)
+def test_moves_stay_legal_when_ignored_and_never_depend_on_unseen_cards(name, agent):
+    env, other, rng = make(name).unwrapped, make(name).unwrapped, np.random.default_rng(0)
+    one, two = quick(agent, env), quick(agent, other)
+    observation, _ = env.reset(options={"deal": 1})
+    for step in range(25):
+        mask = env.action_masks()
+        action = one.act(observation, mask)
+        assert two.act(other.set_state(env.sample_state(observation, step)), mask) == action
+        assert action is None or mask[action]
+        ignored = action is None or step % 4 == 0
+        observation, _, over, _, _ = env.step(pick(mask, rng) if ignored else action)
+        if over:
+            break
+
+
+@pytest.mark.parametrize(("name", "agent"), [case for case in FAIR if "Suit" not in case[0]])
+def test_garbage_gets_a_move_or_a_value_error(name, agent):
+    env, rng = make(name), np.random.default_rng(0)
+    player, high = quick(agent, env), env.observation_space.high
+    cases = [(high, np.ones(env.action_space.n, bool)), (0 * high, np.ones(env.action_space.n, bool))]
+    for observation, info in random_game(env, 0, 30):
+        places = rng.integers(len(high), size=rng.choice([1, 3, 50]))
+        observation[places] = rng.integers(high[places].astype(int) + 1)
+        cases.append((observation, (info["action_mask"] > 0) | (rng.random(env.action_space.n) < 0.01)))
+    for observation, mask in cases:
+        try:
+            action = player.act(observation, mask)
+        except ValueError as error:
+            assert str(error)
+        else:
+            assert action is None or 0 <= action < len(mask)
+
+
+@pytest.mark.parametrize("name", IDS)
+def test_probabilities_cover_the_legal_moves_alone(name):
+    env = make(name)
+    agent = make_agent("policy", env)
+    for observation, info in list(random_game(env, 0, 10))[:-1]:
+        chances = agent.probabilities(observation, info["action_mask"])
+        assert chances[info["action_mask"] > 0].sum() == pytest.approx(1)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", GAMES)
+def test_the_policy_is_no_weaker_than_the_heuristic_and_that_beats_random_play(name):
+    from solitaire_agents import bench
+
+    options = {k: v for k, v in game_of(name).forward_rules.options.items() if k != "suits"}
+    summary = bench(name, ["random", "heuristic", "policy"], 100, options=options)
+    random, heuristic, policy = (each.mean_scores["progress"] + each.wins for each in summary.agents)
+    assert random < heuristic <= policy + 2
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_a_users_forward_agent_plays_the_table(name):
+    table = make(name)
+    forward = make_agent("heuristic", table.unwrapped.game.forward_rules)
+    assert play(on_table(forward, table), table, 0) == play(make_agent("heuristic", table), table, 0)
