@@ -87,8 +87,7 @@ class SolitaireVectorEnv(VectorEnv[Bytes, Any, NDArray[Any]]):
             super().reset(seed=int(seed))  # type: ignore[arg-type]
         fresh = np.array(self._all if chosen is None else chosen)
         masks, won = self.batch.action_masks(), self.get_state()[:, STATUS] == WON
-        info = {"deal": deals, "_deal": fresh}
-        info |= _step_info(masks, fresh, ~self._all, won & fresh, fresh)
+        info = _info(masks, ~self._all, won & fresh, deals, fresh)
         if self.render_mode == "human":
             self.render()
         return observations, info
@@ -97,17 +96,14 @@ class SolitaireVectorEnv(VectorEnv[Bytes, Any, NDArray[Any]]):
         self, actions: Any, live: Bools | None = None
     ) -> tuple[Bytes, Doubles, Bools, Bools, dict[str, Any]]:
         """Step every game, or just the `live` ones. The others stand still, and earn nothing."""
+        before = self.batch.dealt
         result = self.batch.step(actions, live)
-        reset = result.reset
-        if reset is None:
-            info = _step_info(result.masks, self._all, result.illegal, result.success, self._all)
-        else:
-            stepped, illegal, success = ~reset, result.illegal, result.success
-            info = {"deal": self.batch.drawn_deals(reset), "_deal": reset}
-            if self.autoreset_mode is AutoresetMode.SAME_STEP:
-                info |= _final_info(result, reset)
-                illegal, success = illegal & stepped, success & stepped
-            info |= _step_info(result.masks, self._all, illegal, success, stepped)
+        illegal, success, reset = result.illegal, result.success, result.reset
+        final = {}
+        if reset is not None and self.autoreset_mode is AutoresetMode.SAME_STEP:
+            final = _final_info(result, before, reset)
+            illegal, success = illegal & ~reset, success & ~reset
+        info = _info(result.masks, illegal, success, self.batch.dealt.copy(), self._all) | final
         if self.render_mode == "human":
             self.render()
         return result.observations, result.rewards, result.terminated, result.truncated, info
@@ -218,20 +214,22 @@ class SolitaireVectorEnv(VectorEnv[Bytes, Any, NDArray[Any]]):
             self.batch.close()
 
 
-def _step_info(
-    masks: Bools, masked: Bools, illegal: Bools, success: Bools, stepped: Bools
+def _info(
+    masks: Bools, illegal: Bools, success: Bools, deals: NDArray[Any], present: Bools
 ) -> dict[str, Any]:
     return {
         "action_mask": masks.view(np.int8),
-        "_action_mask": masked.copy(),
+        "_action_mask": present.copy(),
         "illegal_action": illegal,
-        "_illegal_action": stepped.copy(),
+        "_illegal_action": present.copy(),
         "is_success": success,
-        "_is_success": stepped.copy(),
+        "_is_success": present.copy(),
+        "deal": deals,
+        "_deal": present.copy(),
     }
 
 
-def _final_info(result: BatchStep, ended: Bools) -> dict[str, Any]:
+def _final_info(result: BatchStep, deals: NDArray[Any], ended: Bools) -> dict[str, Any]:
     games = ended.nonzero()[0]
     observations, masks = np.empty(len(ended), object), np.zeros(result.masks.shape, np.bool_)
     observations[games] = np.fromiter(result.final_observations[games], object, len(games))
@@ -239,6 +237,6 @@ def _final_info(result: BatchStep, ended: Bools) -> dict[str, Any]:
     return {
         "final_obs": observations,
         "_final_obs": ended.copy(),
-        "final_info": _step_info(masks, ended, result.illegal & ended, result.success, ended),
+        "final_info": _info(masks, result.illegal & ended, result.success, deals.copy(), ended),
         "_final_info": ended.copy(),
     }

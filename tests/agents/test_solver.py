@@ -161,4 +161,4 @@ def test_a_kits_pruning_agrees_with_plain_search(name):
 
 def test_a_limit_on_passes_is_settled_by_fewer_or_by_none():
     deals = read_deals(outside_file("pass_limit.txt", "faults"))
-    assert [solve(deal, 3, 10).verdict for deal in deals] == ["winnable", "unwinnable"]
+    assert [solve(deal, 1, 10).verdict for deal in deals] == ["winnable", "unwinnable"]

@@ -32,7 +32,7 @@ def parse_deals(data, game=None, format=None):
         f"{ONE.translate(SYMBOLS)}\r17\r{TWO.replace(' ', ', ')},\r",
         f'"{ONE}"\n"17"\n,,,\n{TWO.replace(" ", chr(9))}',
         f"Deal\n{ONE.replace(' ', ',')}\n17.0\n{TWO.replace(' ', ';')}",
-        f"My deals, 2026\n\nname;DEAL;note\na;{ONE};x\n;;\n# skip;1;\nb;17;\nc;{TWO}\n",
+        f"My deals, 2026\n\nname;DEAL;note\na;{ONE};x\n;;\n# skip;;\nb;17;\nc;{TWO}\n",
         f'#,deal,note\n1,"{ONE.replace(" ", ",")}","two\nlines"\n2, 17\n3,{TWO},\n',
         f"a\tb\tdeal\n\t\t{ONE}\n1\t\t17\n\t2\t{TWO}\n",
         "```json\n" + json.dumps([ONE, 17, {"deal": TWO}], indent=1) + "\n```",
@@ -61,7 +61,6 @@ def test_files_as_people_save_them(text, encoding):
         ("a,deal\nx,\n", "line 2: the deal column is empty"),
         ("a,deal\nx,1,000\n", "line 2: 3 cells"),
         ('deal,a\n1,"x\n2,y\n', "line 2: unexpected end"),
-        ("a,deal\n# 1,5\n", "comment or a row"),
         ("# nothing\n", "no deals"),
         ('[1,\n{"stock": []}]', "line 2: a JSON deal needs"),
         ('{"deal": 1,\n"deal": 2}', "same key twice"),
@@ -69,7 +68,7 @@ def test_files_as_people_save_them(text, encoding):
         ("[1, 2", "never closed"),
         ("[" * 100_000, "never closed|nested"),
         ("1" * 200_000, "longer than the limit"),
-        ("1\n" * 5_000_001, "5,000,000 lines"),
+        ("\n" * 5_000_001, "5,000,000 lines"),
         ("deal,a\n1,x\n#N/A,y\n", "line 3: #N/A is a spreadsheet's error"),
         ("Game: 15", "another program's deal number"),
         ('{"deal": 1, "x": [' + "[], " * 400_000 + "[]]}", "over the limit"),
@@ -84,6 +83,8 @@ def test_errors_give_the_line_and_the_cause(text, cause):
 
 def test_a_name_that_starts_like_a_comment_keeps_its_row():
     assert parse_deals(b"name,deal\n#1,17\n//x,18\nz,19\n") == [17, 18, 19]
+    with pytest.warns(UserWarning, match="taken for a comment"):
+        assert parse_deals(b"name,deal\n# 1,17\nz,19\n") == [19]
 
 
 @pytest.mark.parametrize("name", ["pysol_board.txt", "numeric_ranks.json"])

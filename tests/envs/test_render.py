@@ -30,9 +30,10 @@ def test_pictures_keep_their_size_and_hide_unseen_cards(name):
     frames = [env.render() for _ in random_game(env, 0, 6)]
     assert len({(frame.shape, frame.dtype) for frame in frames}) == 1
     assert len({frame.tobytes() for frame in frames}) == len(frames)
-    env.set_state(env.get_state())
+    observation = env.game.observe(env.get_state())[0]
+    env.set_state(env.sample_state(observation, 0))
     plain = env.render()
-    env.set_state(env.sample_state(env.game.observe(env.get_state())[0], 1))
+    env.set_state(env.sample_state(observation, 1))
     assert (env.render() == plain).all()
 
 

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from solitaire_envs import Batch, card_name, klondike
-from solitaire_envs.render import to_text
 from tests.support import GAMES, IDS, VARIANTS, game_of, label, make, pick, random_game
 
 every_variant = pytest.mark.parametrize(("name", "options"), VARIANTS, ids=label)
@@ -29,7 +28,7 @@ def twin_deal(env, deal, actions, rng):
             yield game.scene(state)
 
     twin, seen = cards.copy(), list(pictures(cards))
-    for first, second in rng.integers(len(cards), size=(60, 2)):
+    for first, second in rng.integers(len(cards), size=(300, 2)):
         trial = twin.copy()
         trial[[first, second]] = trial[[second, first]]
         if all(a == b for a, b in zip_longest(pictures(trial), seen)):
@@ -64,7 +63,7 @@ def test_sampled_positions_agree_with_the_observation(name, options):
     env, other = make(name, **options).unwrapped, make(name, **options).unwrapped
     for observation, info in random_game(env, 5, 60):
         assert (other.set_state(env.sample_state(observation, 0)) == observation).all()
-        assert to_text(other.scene()) == to_text(env.game.scene(env.get_state())) or env.get_state()[1]
+        assert other.scene().piles == env.game.scene(env.get_state()).piles
         # Only the mask shows the moves since the last progress.
         extra = other.action_masks() != info["action_mask"]
         assert env.get_state()[1] or not (extra & info["action_mask"] if "patience" in env.game.options else extra).any()

@@ -15,6 +15,7 @@ from solitaire_agents.benchmark.ledger import Ledger
 from solitaire_agents.benchmark.records import Record, games_file, only_agent
 from solitaire_agents.environments import make_env, unwrap
 from solitaire_envs.extras import require_extra
+from solitaire_envs.files import write_text
 
 _CHUNK = 100
 
@@ -64,7 +65,8 @@ def export(results: str | os.PathLike[str], agent: str | None, dataset_id: str) 
                 )
             for chunk in chunks:
                 dataset.update_dataset_from_buffer(chunk)
-            dataset.storage.update_metadata({"dataset_id": dataset_id})
+            metadata = dataset.storage.data_path / "metadata.json"  # Minari has no renaming
+            write_text(metadata, metadata.read_text("utf-8").replace(draft, dataset_id))
             if namespace and namespace not in list_local_namespaces():
                 create_namespace(namespace)
             get_dataset_path(draft).rename(target)

@@ -20,7 +20,7 @@ from solitaire_envs.batch.stepping import DRAWN, DRAWS, ENDED, IDLE, ILLEGAL, RE
 from solitaire_envs.batch.threads import Slices
 from solitaire_envs.checks import UNMASKED, flag, is_integer, unknown_name, whole_number
 from solitaire_envs.deals.decks import Deal, in_order
-from solitaire_envs.deals.labels import deal_array
+from solitaire_envs.deals.labels import NO_DEAL, deal_array
 from solitaire_envs.deals.pool import DealList, Pool, stream_of
 from solitaire_envs.game import PLAYING, STATUS, Game
 from solitaire_envs.render.scene import Scene
@@ -82,6 +82,8 @@ class Batch:
         self._states = np.tile(game.blank_state(), (self.size, 1))
         self._masks = np.zeros((self.size, len(game.action_names)), np.bool_)
         self._counters = np.zeros((self.size, stepping.COUNTERS), np.int64)
+        self.dealt: NDArray[Any] = np.full(self.size, NO_DEAL)
+        """Each game's deal. It is replaced, and never written to."""
         self._started = False
         self._last_step: tuple[Words, Bools] | None = None  # actions and flags, for drawing
         self._attach()
@@ -99,6 +101,8 @@ class Batch:
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
         vars(self).update({"pool" if name == "_pool" else name: v for name, v in saved.items()})
+        if "dealt" not in saved:  # from release 0.1.0
+            self.dealt = self.drawn_deals(np.ones(self.size, np.bool_))
         self._attach()
 
     def __copy__(self) -> "Batch":
@@ -144,7 +148,13 @@ class Batch:
             given = {"deal": deals, "position": positions, "state": states}
             starts = named_starts(self.game, given, wanted, counters)
             self._counters[:] = counters
-            return self._start(wanted, starts)
+            observations, dealt = self._start(wanted, starts)
+            self._note_deals(np.array(wanted), dealt)
+            return observations, dealt
+
+    def _note_deals(self, chosen: Bools, deals: NDArray[Any]) -> None:
+        merged = np.where(chosen, deals, self.dealt)
+        self.dealt = deal_array(merged.tolist()) if merged.dtype == object else merged
 
     def _seeded_counters(self) -> Words:
         """Streams are drawn at the first reset, so that copies made before it differ."""
@@ -186,6 +196,8 @@ class Batch:
                 *(observations, masks, rewards, flags, *finals),
             )
             self._last_step = actions, flags
+            if resets % stepping.STUCK:
+                self._note_deals(flags[RESET], self.drawn_deals(flags[RESET]))
         if resets >= stepping.STUCK and not self._warned:
             self._warned = True
             warnings.warn(UNMASKED, stacklevel=3)
@@ -199,8 +211,10 @@ class Batch:
         drawn = self._counters[:, DRAWN] * chosen
         if not len(self.pool):
             return drawn
-        pairs = zip(drawn.tolist(), chosen.tolist(), strict=True)
-        return deal_array([self.pool.deal(place) if new else 0 for place, new in pairs])
+        fresh = deal_array([self.pool.deal(place) for place in drawn[chosen].tolist()])
+        deals = np.zeros_like(fresh, shape=self.size)
+        deals[chosen] = fresh
+        return deals
 
     def action_masks(self) -> Bools:
         self._require_positions("action_masks")
@@ -233,7 +247,7 @@ class Batch:
                 "size": int(kept.sum()),
                 "_last_step": None,
             }
-            saved |= {name: saved[name][kept] for name in ("_states", "_masks", "_counters")}
+            saved |= {name: saved[name][kept] for name in ("_states", "_masks", "_counters", "dealt")}
         smaller.__setstate__(saved | {"_slices": Slices(saved["size"], self._slices.threads)})
         return smaller
 
@@ -244,7 +258,7 @@ class Batch:
         with self._lock:
             self._states[:], self._masks[:] = snapshot._states, snapshot._masks
             self._counters[:], self._started = snapshot._counters, snapshot._started
-            self._last_step = None
+            self.dealt, self._last_step = snapshot.dealt, None
 
     def scenes(self) -> list[Scene]:
         self._require_positions("render")

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
@@ -133,7 +134,11 @@ def _is_comment(line: str, header: list[str], delimiter: str, deck: Deck) -> boo
         return False
     if column and _is_deal(cell, deck):
         if re.match(r"\s*(#|//)\s+\S", line):
-            raise DealError("this may be a comment or a row: quote its first cell, or remove it")
+            warnings.warn(
+                f"{line.strip()!r:.60} is taken for a comment: if it is a row, quote its first cell",
+                stacklevel=2,
+            )
+            return True
         return False
     return True
 

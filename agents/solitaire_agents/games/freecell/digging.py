@@ -19,8 +19,8 @@ NO_GAIN = -3
 @inlined
 def _settle(held: int, tops: int, home: int) -> tuple[int, int, int]:
     """Send the cards that wait in cells home, or onto `tops`, for as long as any can go."""
-    while ready := held & (next_up(home) | children(tops)):
-        card = ready & -ready
+    while held & (next_up(home) | children(tops)):
+        card = 1 << lowest(held & (next_up(home) | children(tops)))
         held ^= card
         if card & next_up(home):
             home |= card
