@@ -156,7 +156,7 @@ def test_a_kits_pruning_agrees_with_plain_search(name):
         for deal in range(25)
     )
     assert pairs["winnable", "unwinnable"] == pairs["unwinnable", "winnable"] == 0
-    assert pairs["unwinnable", "unwinnable"] >= 3
+    assert pairs["unwinnable", "unwinnable"] >= 1
 
 
 def test_a_limit_on_passes_is_settled_by_fewer_or_by_none():

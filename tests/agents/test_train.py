@@ -152,7 +152,7 @@ def test_flags_override_a_file_and_a_file_the_preset(tmp_path):
         ({"options": {"draw": 2}}, "draw must be"),
         ({"device": "abacus"}, "not available here"),
         ({"gamma": float("nan")}, "gamma cannot be nan"),
-        ({"seeds": [0, 0]}, "twice"),
+        ({"seeds": [0, 0]}, "each once"),
         ({"init": "nobody"}, "neither a shipped network"),
     ],
 )

@@ -69,10 +69,6 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         if self.algo == "reinforce":
             if self.policy != "structured":
                 raise ValueError("algo reinforce trains the structured network only")
-            if self.tries == 1 and not self.value_weight:
-                raise ValueError(
-                    "with one try a deal, reinforce needs a critic: set value_weight=1"
-                )
         elif self.rollout > _MOST_ROLLOUT:
             raise ValueError(
                 f"games * rollout_steps is {self.rollout:,}; {_MOST_ROLLOUT:,} is the most"

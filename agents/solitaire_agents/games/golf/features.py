@@ -12,7 +12,8 @@ from solitaire_envs.golf.rules import cards_left, top_card
 from solitaire_envs.golf.state import COLUMNS, HEIGHTS, STOCK_SIZE
 
 _BEST = runs.SPACE
-SPACE = _BEST + 1
+_HEIGHTS = _BEST + 1
+SPACE = _HEIGHTS + 7
 
 
 @kernel
@@ -45,6 +46,44 @@ def _shape(state: Words, column: int, height: int) -> int:
     return (height * 4 + first) * 4 + second
 
 
+@inlined
+def _quick_run(state: Words, space: Words, heights: int, waste: int) -> int:
+    """The length of a run from the card tallied in `waste`, taking from the tallest column."""
+    for column in range(7):
+        space[_HEIGHTS + column] = space[heights + column]
+    for length in range(7):
+        wanted, tallest, source = beside(state, leading(state, waste)), 0, 0
+        for column in range(7):
+            height = space[_HEIGHTS + column]
+            if space[runs.TOPS + 6 * column + height] & wanted and height > tallest:
+                tallest, source = height, column
+        if not tallest:
+            return length
+        waste = space[runs.TOPS + 6 * source + tallest]
+        space[_HEIGHTS + source] -= 1
+    return 7
+
+
+@kernel
+def _describe_ranks(state: Words, space: Words, heights: int, out: Words) -> None:
+    """For each rank: what its stock cards would start, and how deep its column cards lie."""
+    stock, total, near, middle, deep = tally(space[runs.STOCK_CARDS]), 0, 0, 0, 0
+    for column in range(7):
+        height = space[heights + column]
+        for place in range(1, height + 1):
+            card, above = space[runs.TOPS + 6 * column + place], height - place
+            near, middle = near + card * (above == 1), middle + card * (above == 2)
+            deep += card * (above > 2)
+    for rank in range(13):
+        cards = at_rank(stock, rank)
+        length = _quick_run(state, space, heights, 1 << 4 * rank) if cards else 0
+        total, out[rank] = total + cards * length, cards * 8 + length
+        lying = min(2, at_rank(near, rank)) * 3 + min(2, at_rank(middle, rank))
+        out[13 + rank] = (lying * 4 + min(3, at_rank(deep, rank))) * 5
+        out[13 + rank] += min(4, at_rank(space[runs.FROM_STOCK], rank))
+    out[26] = min(23, 6 * total // max(1, state[STOCK_SIZE])) * 6 + state[STOCK_SIZE] // 3
+
+
 @kernel
 def describe_move(state: Words, space: Words, action: int, out: Words) -> int:
     record, size = _record(state, action), state[STOCK_SIZE]
@@ -75,13 +114,14 @@ def describe_move(state: Words, space: Words, action: int, out: Words) -> int:
             out[31 + place], place = out[30 + place], place - 1
         out[31 + place] = shape
     out[38] = int(action == DRAW) * 17 + size
+    _describe_ranks(state, space, heights, out[39:])
     return 0
 
 
 FEATURES = Features(
     version=1,
     position_sizes=(17, 36, 96),
-    move_sizes=(24, 60, 51, 289, 216, *[405] * 13, *[36] * 13, *[96] * 7, 34),
+    move_sizes=(24, 60, 51, 289, 216, *[405] * 13, *[36] * 13, *[96] * 7, 34, *[40] * 13, *[180] * 13, 144),
     describe_position=describe_position,
     describe_move=describe_move,
     space=SPACE,

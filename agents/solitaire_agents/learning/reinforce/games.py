@@ -35,6 +35,7 @@ NOTES = 4
 STEPS, GAMES, WON, LOSS, TALLIES = range(5)
 _NEGLIGIBLE = 2e-4
 _PROBES = 3
+_SHARPNESS = 8.0  # scores for each unit of log-odds, so that sampling by them is nearly greedy
 
 
 class Terms(NamedTuple):
@@ -125,6 +126,45 @@ def _play(bench: Bench, terms: Terms, seed: int, game: int, logged: int) -> int:
 
 
 @inlined
+def _chance(score: float) -> float:
+    return float(1 / (1 + np.exp(-score / _SHARPNESS)))
+
+
+@kernel
+def _play_by_own_values(bench: Bench, terms: Terms, seed: int) -> int:
+    """Play and log a game whose scores are chances of winning, and judge them by TD(lambda)."""
+    desk, node, notes, logged, won = bench.desk, bench.node, bench.notes, 0, False
+    call(desk.rules.enter, node, desk.world, bench.state)
+    for step in range(min(terms.step_limit, len(notes) // 2)):
+        total, chosen = list_moves(desk, node), 0
+        if total == 0:
+            break
+        if total > 1:
+            best = score_moves(desk, node, total)
+            top = desk.scores[best]
+            to_probabilities(desk.scores, total, best)
+            chosen = _sample(desk, total, splitmix(seed, step, 1 << 30) / (1 << 30))
+            score = top + np.log(desk.scores[chosen] / desk.scores[best])
+            copy_words(desk.rows[-1], bench.log[logged], desk.describer.position_features)
+            copy_words(desk.rows[chosen], bench.log[logged + 1], desk.describer.move_features)
+            notes[logged, _MOVES], notes[logged, _PROGRESS] = 1, _chance(top)
+            notes[logged, _ADVANTAGE] = -_chance(score)
+            notes[logged + 1, _CHOICE_SLOPE], notes[logged + 1, _ENTROPY_SLOPE] = 1.0, 0.0
+            logged += 2
+        bench.tallies[STEPS] += 1
+        won = call(desk.rules.play, node, desk.world, desk.moves[chosen]) & WINS != 0
+        if won:
+            break
+    reached = call_float(desk.rules.progress, node, desk.world)
+    target = 1.0 if won else terms.shaping * reached**8
+    for at in range(logged - 2, -1, -2):
+        notes[at, _ADVANTAGE] += target
+        target += (1 - terms.gae_lambda) * (notes[at, _PROGRESS] - target)
+    bench.results[0, 0] = won
+    return logged
+
+
+@inlined
 def _judge_by_critic(bench: Bench, terms: Terms, game: int) -> None:
     """Go back through a game's decisions, which `_play` has linked, with generalised advantages."""
     at, later, reached = int(bench.results[game, 2]), bench.results[game, 0], bench.results[game, 1]
@@ -182,6 +222,9 @@ def learn_from_deals(
             shuffle_deck(number, order, bench.deck)
             call(start, bench.state, bench.deck)
         logged = games = wins = 0
+        alone = terms.tries == 1 and not bench.critic.blocks
+        if alone:
+            logged, games = _play_by_own_values(bench, terms, ~number), 1
         while games < terms.tries:
             logged = _play(bench, terms, ~number, games, logged)
             if bench.critic.blocks:
@@ -192,7 +235,7 @@ def learn_from_deals(
                 break
         bench.tallies[GAMES] += 1
         bench.tallies[WON] += bench.results[0, 0]
-        if bench.critic.blocks or _judge_by_rivals(bench, terms, games, logged):
+        if alone or bench.critic.blocks or _judge_by_rivals(bench, terms, games, logged):
             _add_gradients(bench, terms.entropy, logged)
 
 
