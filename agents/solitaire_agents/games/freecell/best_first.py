@@ -31,8 +31,20 @@ from solitaire_envs.freecell.rules import run_heads
 # action that made it; NEXT is the node after it in its queue.
 HOME, CELLS, BASES, FIRST, SECOND, TOPS, STEP, NEXT = range(8)
 NODE_WORDS, _KEY = 8, 5
-NODES, CHEAPEST, CUT, WON_AT, CELL_COUNT, PATIENCE, COUNTERS = range(7)
+NODES, CHEAPEST, CUT, WON_AT, CELL_COUNT, PATIENCE, STYLE, COUNTERS = range(8)
 COSTS = 2048
+# Weights for cards not home, blockers, misfits, cards on the next ones, cells and columns in use.
+STYLES = np.array(
+    [
+        [2, 3, 2, 1, 3, 4],
+        [0, 1, 4, 0, 4, 6],
+        [4, 0, 0, 2, 2, 2],
+        [0, 2, 0, 0, 6, 9],
+        [1, 0, 5, 1, 1, 1],
+        [0, 1, 0, 3, 4, 4],
+        [0, 0, 1, 0, 3, 4],
+    ]
+)
 MOST_CHILDREN = 256
 SEARCHING, SOLVED, EXHAUSTED = range(3)
 
@@ -106,8 +118,10 @@ def _cost(tree: Tree, node: Words) -> int:
             buried, above = buried + above * (wanted >> card & 1), above + 1
             card = _beneath(tree, node, card)
     misfits = 52 - count(node[HOME] | node[CELLS] | node[BASES] | node[FIRST] | node[SECOND])
-    room = 3 * count(node[CELLS]) + 4 * count(node[BASES])
-    return min(COSTS - 1, 2 * (52 - count(node[HOME])) + 3 * blockers + 2 * misfits + buried + room)
+    weights = STYLES[tree.counters[STYLE]]
+    cost = weights[0] * (52 - count(node[HOME])) + weights[1] * blockers + weights[2] * misfits
+    cost += weights[3] * buried + weights[4] * count(node[CELLS]) + weights[5] * count(node[BASES])
+    return int(min(COSTS - 1, cost))
 
 
 @inlined

@@ -1,5 +1,7 @@
 """Deciding a FreeCell position. docs/solver.md has the method."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from solitaire_agents.games.freecell import best_first
@@ -14,12 +16,31 @@ from solitaire_envs.freecell.runs import expand_line
 _FIRST_NODES = 1 << 11
 _SLICE = 1 << 18  # positions between looks at Ctrl-C
 _MOST_MOVES = 1 << 12
+_SALLY = 100_000
 
 
 def decide(game: FreeCell, state: Words, budget: int, on_progress: OnProgress | None) -> Outcome:
+    """A search that is lost in one dead end is often quick under other weights."""
+    spent, sallies = 0, [(style, _SALLY) for style in range(len(best_first.STYLES))]
+    for style, share in [*sallies, (0, budget)]:
+
+        def report(visited: int, spent: int = spent) -> None:
+            if on_progress:
+                on_progress(spent + visited, budget)
+
+        outcome = _search(game, state, style, min(share, budget - spent), report)
+        spent += outcome.positions
+        if outcome.verdict != "unknown" or spent >= budget:
+            break
+    return outcome._replace(positions=spent)
+
+
+def _search(
+    game: FreeCell, state: Words, style: int, budget: int, report: Callable[[int], None]
+) -> Outcome:
     most = min(budget, MOST_BYTES // (8 * NODE_WORDS + 32))
     counters, line = np.zeros(best_first.COUNTERS, np.int64), np.empty(64, np.int64)
-    counters[best_first.PATIENCE] = state[PATIENCE]
+    counters[best_first.PATIENCE], counters[best_first.STYLE] = state[PATIENCE], style
     nodes = np.empty((_FIRST_NODES + MOST_CHILDREN, NODE_WORDS), np.int64)
     queues, dealt_on = np.empty(best_first.COSTS, np.int64), np.empty(52, np.int64)
     tree = Tree(nodes, np.zeros(4 * _FIRST_NODES, np.int64), queues, dealt_on, counters)
@@ -32,8 +53,7 @@ def decide(game: FreeCell, state: Words, budget: int, on_progress: OnProgress | 
             best_first.index(tree)
         stop = min(most, len(nodes) - MOST_CHILDREN, visited + _SLICE)
         result, visited = best_first.search(tree, line, stop), min(most, int(counters[NODES]))
-        if on_progress:
-            on_progress(visited, budget)
+        report(visited)
     if result != best_first.SOLVED:
         proved = result == best_first.EXHAUSTED and not counters[best_first.CUT]
         return Outcome("unwinnable" if proved else "unknown", [], visited)

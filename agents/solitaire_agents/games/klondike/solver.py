@@ -128,13 +128,23 @@ def decide(game: Klondike, state: Words, budget: int, on_progress: OnProgress | 
     if turns >= 24:  # no talon card needs more than one turn-over
         turns = board.UNLIMITED
     first = min(budget, max(50_000, budget // 60))
-    attempts = [(turns, 0, first)]
+    outcome = _search(state, turns, 0, first, 0, budget, on_progress)
+    if outcome.verdict != "unknown":
+        return outcome
+    spent, attempts = outcome.positions, []
+    if state[words.DRAW_COUNT] > 1 and spent < budget:
+        # What cannot be won with the whole talon in reach cannot be won, and that proof is short.
+        easier, share = state.copy(), min(budget - spent, budget // 8)
+        easier[words.DRAW_COUNT] = 1
+        outcome = _search(easier, board.UNLIMITED, 0, share, spent, budget, on_progress)
+        spent += outcome.positions
+        if outcome.verdict == "unwinnable":
+            return outcome._replace(positions=spent)
     if turns > 0:
         # A loss with unlimited passes settles it, and so does a win with fewer.
         attempts.append((board.UNLIMITED, 0, budget // 4))
         attempts += [(fewer, 0, first) for fewer in (1, 2, 3, 5, 8) if fewer < turns]
     attempts += [(turns, salt + 1, _SALLY) for salt in range(_SALLIES)]
-    spent = 0
     for allowed, salt, share in [*attempts, (turns, 0, budget)]:
         if spent >= budget:
             break

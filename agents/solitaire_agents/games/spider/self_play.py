@@ -52,7 +52,7 @@ def _remember(table: Table, node: Nodes, comes: int, entry: NDArray[np.int16]) -
 
 @kernel
 def _play(
-    tree: Tree, state: Words, mask: Bools, line: Words, budget: int, memory: Memory, noted: int
+    tree: Tree, state: Words, mask: Bools, line: Words, budget: int, memory: Memory, noted: int, sure: float
 ) -> int:
     """Play a game, and note where each line starts and ends, with the value that it was given."""
     while state[STATUS] == PLAYING:
@@ -66,6 +66,9 @@ def _play(
         logit = evaluation.appraise(tree.table, tree.nodes[node], comes)
         memory.targets[noted % _MEMORY] = 1 / (1 + np.exp(-logit))
         noted += 2
+        if logit > sure:
+            state[STATUS] = WON
+            break
         for index in range(lines.trace(tree.nodes, node, line)):
             rules.play(state, line[index])
     return noted
@@ -108,11 +111,13 @@ def new_weights(rng: np.random.Generator) -> Floats:
 
 
 def improve(
-    weights: Floats, suits: int, games: int, budget: int, rate: float, shaping: float, seed: int
+    weights: Floats, suits: int, games: int, budget: int, rate: float, shaping: float, seed: int, sure: float
 ) -> Iterator[bool]:
     """Improve `weights` in place with Adam, and yield whether each game was won.
 
     A lost game is worth `shaping` times its progress at first, and a quarter of that at the end.
+    Seven games in eight count as won once their log-odds pass `sure`, which leaves more time for
+    the hard ones.
     """
     rng, tree = np.random.default_rng(seed), lines.new_tree(weights, budget)
     rule_sets = [Spider(suits, relaxed, "forward") for relaxed in (False, False, False, True)]
@@ -123,10 +128,10 @@ def improve(
     noted, steps = 0, games // _GAMES_A_STEP
     for step in range(1, steps + 1):
         left = 1 - (step - 1) / steps
-        for blank in blanks:
+        for place, blank in enumerate(blanks):
             state, first = blank.copy(), noted
             rules.start(state, rng.permutation(deck))
-            noted = _play(tree, state, mask, line, budget, memory, noted)
+            noted = _play(tree, state, mask, line, budget, memory, noted, sure if (place + step) % 8 else np.inf)
             won = bool(state[STATUS] == WON)
             consolation = shaping * (0.25 + 0.75 * left) * rules.score(state, 0)
             _set_targets(memory.targets, first, noted, 1.0 if won else consolation)
@@ -157,17 +162,19 @@ def main(
     shaping: float = 0.9,
     seed: int = 0,
     init: Path | None = None,
+    sure: float = np.inf,
 ) -> None:
     """Train an evaluation, for use as --agent search:evaluation=OUT."""
     game, weights = Spider(suits, moves="forward"), new_weights(np.random.default_rng(0))
     flags = f"--suits {suits} --games {games} --positions {positions} --rate {rate}"
+    flags += f" --sure {sure}" * (sure < np.inf)
     command = (
         f"python -m {__package__}.self_play {out.name} {flags} --shaping {shaping} --seed {seed}"
     )
     if init:
         earlier, arrays = read_archive(init)
         weights[:], command = arrays["table"], f"{earlier['command']}; {command} --init {init.name}"
-    results = improve(weights, suits, games, positions, rate, shaping, seed)
+    results = improve(weights, suits, games, positions, rate, shaping, seed, sure)
     while wins := list(islice(results, _GAMES_A_LINE)):
         print(f"won {np.mean(wins):.1%} of {len(wins):,}", flush=True)
     description = {
