@@ -1,17 +1,20 @@
 import re
+from importlib import import_module
 
 import pytest
 
-from solitaire_envs import make_game
-from tests.support import ROOT, run_python
+from solitaire_agents.benchmark.published import references
+from solitaire_envs import env_ids, make_game
+from tests.support import GAMES, ROOT, run_python
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*ROOT.glob("*.md"), *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page):
     return re.findall(r"^```python\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name
 )
@@ -31,11 +34,15 @@ def test_the_examples_run(page, tmp_path):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
-        assert (page.parent / target).exists(), target
+    for name, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        if heading:
+            found = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
+            assert heading in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in found]
 
 
-@pytest.mark.parametrize("name", ["Klondike", "Crossword"])
+@pytest.mark.parametrize("name", [name.removesuffix("-v0") for name in GAMES])
 def test_the_documented_observation_is_the_real_one(name):
     text, game = (ROOT / f"docs/{name.lower()}.md").read_text(), make_game(f"Solitaire/{name}-v0")
     assert f"{game.layout.size:,} values" in text
@@ -48,4 +55,22 @@ def test_every_setting_is_documented():
     from solitaire_agents.learning.settings import Settings
 
     text = (ROOT / "docs/training.md").read_text()
-    assert [name for name in Settings.__dataclass_fields__ if f"`{name}`" not in text] == []
+    assert [name for name in Settings.__struct_fields__ if f"`{name}`" not in text] == []
+
+
+@pytest.mark.parametrize("package", ["envs", "agents", "agents.benchmark", "agents.learning"])
+def test_the_api_page_lists_every_public_name(package):
+    text = (ROOT / "docs/api.md").read_text()
+    assert [n for n in import_module(f"solitaire_{package}").__all__ if f"`{n}`" not in text] == []
+
+
+def test_the_leaderboard_quotes_the_kits_published_figures():
+    quoted = re.findall(r"\d+\.\d+", (ROOT / "docs/leaderboard.md").read_text())
+    for known in (known for name in env_ids() for known in references(make_game(name))):
+        assert known.win_rate == 1 or any(abs(float(q) - 100 * known.win_rate) < 0.006 for q in quoted)
+
+
+def test_a_position_from_the_manual_reads():
+    text = re.search(r"```text\n(.*?)```", (ROOT / "docs/positions.md").read_text(), re.DOTALL)[1]
+    game = make_game("Solitaire/Klondike-v0")
+    assert game.board(game.observe(game.position_state(text))[0]).columns[3][-2:] == ["9D", "8S"]
