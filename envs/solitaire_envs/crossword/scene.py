@@ -32,11 +32,11 @@ def scene_of(state: Words, last_action: int | None) -> Scene:
             labels.append(Label(_LEFT + index - 7, 0.1, "abcdefg"[index - 7]))
             labels.append(Label(_LEFT + index - 7, _TOP + 7.2, text, tone))
     piles.append(Pile(_ASIDE, _TOP, tuple(map(Card, position.stock[:1])), name="stock", code="S"))
-    labels.append(Label(_ASIDE, _TOP + 1.15, f"stock {len(position.stock)}"))
+    labels.append(Label(_ASIDE, _TOP + 1.25, f"stock {len(position.stock)}"))
     if state[RESERVE]:
         backs = (BACK,) if position.reserve else ()
         piles.append(Pile(_ASIDE, _TOP + 2, backs, name="reserve", code="R"))
-        labels.append(Label(_ASIDE, _TOP + 3.15, f"reserve {position.reserve}"))
+        labels.append(Label(_ASIDE, _TOP + 3.25, f"reserve {position.reserve}"))
     notes = [f"Even lines {sum(label.tone == 'good' for label in labels)} of 14"]
     if last_action is not None:
         notes.append(f"Last move {ACTION_NAMES[last_action]}")

@@ -46,6 +46,7 @@ def scene_of(state: Words, last_action: int | None) -> Scene:
         labels=(
             Label(0.5, _HAND + 1.08, f"stock {len(position.stock)}"),
             Label(3, _HAND + 1.08, f"waste {len(position.waste)}"),
+            Label(5.5, _HAND + 1.08, f"gone {len(position.foundation)}"),
         ),
         notes=tuple(notes + RESULTS[state[STATUS]]),
         strip=()

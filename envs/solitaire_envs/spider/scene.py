@@ -20,7 +20,7 @@ def scene_of(state: Words, last_action: int | None) -> Scene:
     kings = [_KING_OF_CLUBS + suit for suit in range(4) for _ in range(position.completed[suit])]
     for run in range(8):
         shown = tuple(map(Card, kings[run : run + 1]))
-        piles.append(Pile(2 + run, 0, shown, name=f"completed run {run + 1}"))
+        piles.append(Pile(2 + run, 0, shown, name=f"run {run + 1}"))
     for column, (down, up) in enumerate(zip(position.face_down, position.face_up, strict=True)):
         moved = len(up) - _arrived(state, last_action, column)
         cards = hidden(down) + tuple(Card(card, depth == moved) for depth, card in enumerate(up))
@@ -34,7 +34,7 @@ def scene_of(state: Words, last_action: int | None) -> Scene:
         rows=7.8,
         piles=tuple(piles),
         labels=(
-            Label(0, 1.08, f"stock {len(position.stock)}"),
+            Label(0.3, 1.08, f"stock {len(position.stock)}"),
             *(Label(column, 1.4, f"c{column + 1}") for column in range(10)),
         ),
         notes=(*notes, *RESULTS[state[STATUS]]),

@@ -20,7 +20,7 @@ SPACE = _HEIGHTS + 7
 def describe_position(state: Words, space: Words, out: Words) -> None:
     space[_BEST] = RUNS + RECORD * runs.find_runs(state, space)
     out[0], out[1] = state[STOCK_SIZE], cards_left(state)
-    out[2] = min(23, space[space[_BEST] + COST] // 300) * 4 + min(3, state[STOCK_SIZE] >> 2)
+    out[2] = max(0, min(23, space[space[_BEST] + COST] // 200)) * 4 + min(3, state[STOCK_SIZE] >> 2)
 
 
 @inlined

@@ -1,8 +1,10 @@
 """Runs: the cards played between one draw and the next, judged by the table that they leave.
 
-A table's *cost* says how hard it looks to clear, in hundredths of a card. It depends on which
+A table's *cost* says how hard it looks to clear, in points. It may be negative. It depends on which
 cards the stock holds, and never on their order.
 """
+
+import math
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from solitaire_agents.games.golf.tallies import (
     leading,
     one,
     stock_cards,
+    stranded,
     tally,
 )
 from solitaire_envs.arrays import Words
@@ -30,16 +33,18 @@ NO_COLUMN = 7
 NO_RUN = 1 << 40
 _MOST_STEPS = 200  # a stacked deck has millions of runs
 
-# A card costs more the higher it lies, and the further its rank is from the card beneath.
-_HEIGHT_COST = np.array([100, 110, 120, 130, 140])
-_GAP_COST = np.array([30, 0, 30, 45, *[50] * 9])
-_MISS_COST = 100  # when no card of the stock would start a run
+# A card costs more the higher it lies, and the further its rank is from the card beneath. The
+# numbers were tuned by the cross-entropy method, for the heuristic's wins on training deals.
+_HEIGHT_COST = np.array([-40, -30, 35, 90, 155])
+_GAP_COST = np.array([15, 0, 30, 85, *[100] * 9])
+_MISS_COST = 150  # when no card of the stock would start a run
+_STRANDED_COST = 60_000
 
 
 def _rank_cost(cards: int, from_stock: int, from_columns: int) -> int:
     if cards > from_stock + from_columns:
         return 2000
-    return round(100 * cards * cards / (1.5 * from_stock + from_columns + 0.5))
+    return round(210 * math.pow(cards, 1.9) / math.pow(from_stock + from_columns + 0.06, 1.6))
 
 
 _RANK_COST = np.array([_rank_cost(*counts) for counts in np.ndindex(5, 9, 9)])
@@ -73,12 +78,13 @@ def starters(state: Words, space: Words, heights: int) -> int:
 def _cost(state: Words, space: Words) -> int:
     columns, cost = space[TALLY], 0
     if not columns:
-        return 0
+        return -_STRANDED_COST
     from_columns = beside(state, leading(state, columns))
     for rank in range(13):
         cost += _RANK_COST[leaders_of(space, columns, from_columns, rank)]
     for column in range(7):
         cost += space[BURDENS + 6 * column + space[NOW + column]]
+    cost += _STRANDED_COST * stranded(state, columns, tally(space[STOCK_CARDS]))
     misses = state[STOCK_SIZE] - count(starters(state, space, NOW))
     return int(cost + _MISS_COST * misses // max(state[STOCK_SIZE], 1))
 
