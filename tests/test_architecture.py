@@ -49,6 +49,9 @@ def test_imports_point_one_way():
 def test_only_a_games_own_folders_name_it():
     for root in ("envs", "agents"):
         for path in (ROOT / root).rglob("*"):
-            if path.suffix in (".py", ".pyi", ".js", ".html", ".css", ".toml") and path.name != "ids.toml":
+            if (
+                path.suffix in (".py", ".pyi", ".js", ".html", ".css", ".toml")
+                and path.name != "ids.toml"
+            ):
                 named = set(re.findall("|".join(NAMES), path.read_text("utf-8").lower()))
                 assert named <= set(path.parts), path

@@ -67,7 +67,9 @@ def test_the_api_page_lists_every_public_name(package):
 def test_the_leaderboard_quotes_the_kits_published_figures():
     quoted = re.findall(r"\d+\.\d+", (ROOT / "docs/leaderboard.md").read_text())
     for known in (known for name in env_ids() for known in references(make_game(name))):
-        assert known.win_rate == 1 or any(abs(float(q) - 100 * known.win_rate) < 0.006 for q in quoted)
+        assert known.win_rate == 1 or any(
+            abs(float(q) - 100 * known.win_rate) < 0.006 for q in quoted
+        )
 
 
 def test_a_position_from_the_manual_reads():

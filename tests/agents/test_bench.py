@@ -137,7 +137,9 @@ def test_a_grown_benchmark_plays_only_the_new_games_and_equals_a_fresh_one(tmp_p
 def test_an_edited_agent_is_never_mixed_with_its_old_games(tmp_path):
     agent = f"mine={tmp_path / 'mine.py'}:act"
     for index in (0, -1):
-        (tmp_path / "mine.py").write_text(f"def act(o, mask):\n    return mask.nonzero()[0][{index}]")
+        (tmp_path / "mine.py").write_text(
+            f"def act(o, mask):\n    return mask.nonzero()[0][{index}]"
+        )
         with pytest.raises(ValueError, match="has changed") if index else nullcontext():
             bench(ENV, [agent], 3, tmp_path / "out")
     bench(ENV, {"s": "search:rollouts=0"}, 1, tmp_path / "out2")
@@ -164,7 +166,9 @@ def test_batched_games_are_those_played_one_at_a_time(tmp_path):
     env = make(ENV)
     agent = make_agent("policy", env)
     for record in games(tmp_path):
-        assert record.moves == list(map(env.unwrapped.action_name, play(agent, env, record.deal)[1]))
+        assert record.moves == list(
+            map(env.unwrapped.action_name, play(agent, env, record.deal)[1])
+        )
 
 
 @pytest.mark.slow

@@ -104,9 +104,12 @@ def test_damaged_and_foreign_weights(tmp_path):
 
 
 def test_no_agent_needs_torch():
-    assert agent_names(make("Crossword-v0")) == [*"random heuristic optimal ppo policy search solver".split()]
+    assert agent_names(make("Crossword-v0")) == [
+        *["random", "heuristic", "optimal", "ppo", "policy", "search", "solver"]
+    ]
     code = (
         "import sys; from solitaire_agents import bench;"
-        "bench('Klondike-v0', ['ppo', 'policy', 'search:rollouts=30'], 1); print('torch' in sys.modules)"
+        "bench('Klondike-v0', ['ppo', 'policy', 'search:rollouts=30'], 1);"
+        "print('torch' in sys.modules)"
     )
     assert run_python("-c", code).strip() == "False"

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from solitaire_agents import agent_names, make_agent, on_table
+from solitaire_agents import agent_names, bench, make_agent, on_table
+from solitaire_agents.episode import Episode
 from tests.support import GAMES, IDS, VARIANTS, game_of, label, make, pick, play, random_game
 
 # Not `solver`, which sees every card, nor `ppo`, which fits only the options it was released for.
@@ -27,7 +28,9 @@ def quick(agent, env, seed=0):
 def test_agents_play_every_option_legally(name, options):
     env = make(name, **options)
     for agent in ("heuristic", "policy", "search"):
-        assert play(quick(agent, env), env, 1)[1]
+        episode = Episode(env, quick(agent, env), 1)
+        episode.finish()
+        assert episode.actions and not (episode.illegal_moves or episode.message)
 
 
 @pytest.mark.parametrize(("name", "agent"), FAIR)
@@ -50,11 +53,16 @@ def test_moves_stay_legal_when_ignored_and_never_depend_on_unseen_cards(name, ag
 def test_garbage_gets_a_move_or_a_value_error(name, agent):
     env, rng = make(name), np.random.default_rng(0)
     player, high = quick(agent, env), env.observation_space.high
-    cases = [(high, np.ones(env.action_space.n, bool)), (0 * high, np.ones(env.action_space.n, bool))]
+    cases = [
+        (high, np.ones(env.action_space.n, bool)),
+        (0 * high, np.ones(env.action_space.n, bool)),
+    ]
     for observation, info in random_game(env, 0, 30):
         places = rng.integers(len(high), size=rng.choice([1, 3, 50]))
         observation[places] = rng.integers(high[places].astype(int) + 1)
-        cases.append((observation, (info["action_mask"] > 0) | (rng.random(env.action_space.n) < 0.01)))
+        cases.append(
+            (observation, (info["action_mask"] > 0) | (rng.random(env.action_space.n) < 0.01))
+        )
     for observation, mask in cases:
         try:
             action = player.act(observation, mask)
@@ -76,11 +84,11 @@ def test_probabilities_cover_the_legal_moves_alone(name):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", GAMES)
 def test_the_policy_is_no_weaker_than_the_heuristic_and_that_beats_random_play(name):
-    from solitaire_agents import bench
-
     options = {k: v for k, v in game_of(name).forward_rules.options.items() if k != "suits"}
     summary = bench(name, ["random", "heuristic", "policy"], 100, options=options)
-    random, heuristic, policy = (each.mean_scores["progress"] + each.wins for each in summary.agents)
+    random, heuristic, policy = (
+        each.mean_scores["progress"] + each.wins for each in summary.agents
+    )
     assert random < heuristic <= policy + 2
 
 
@@ -88,4 +96,6 @@ def test_the_policy_is_no_weaker_than_the_heuristic_and_that_beats_random_play(n
 def test_a_users_forward_agent_plays_the_table(name):
     table = make(name)
     forward = make_agent("heuristic", table.unwrapped.game.forward_rules)
-    assert play(on_table(forward, table), table, 0) == play(make_agent("heuristic", table), table, 0)
+    assert play(on_table(forward, table), table, 0) == play(
+        make_agent("heuristic", table), table, 0
+    )

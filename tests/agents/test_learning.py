@@ -11,9 +11,9 @@ pytest.importorskip("sb3_contrib")
 import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import DQN, PPO
-from stable_baselines3.common.evaluation import evaluate_policy
 from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.env_util import make_vec_env
+from stable_baselines3.common.evaluation import evaluate_policy
 from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecMonitor, VecNormalize
 
 from solitaire_agents import bench, make_agent
@@ -90,7 +90,9 @@ def test_policies_agree_with_sb3s_distribution_and_with_numpy(name, policy, tmp_
     assert torch.allclose(logs, stock.log_prob(actions), atol=1e-5) and torch.allclose(logs, again)
     assert torch.allclose(entropy, stock.entropy(), atol=1e-5)
 
-    agent = NetworkAgent(Archive({"policy": policy.kind, "game": name}, weights_of(model)), env.game)
+    agent = NetworkAgent(
+        Archive({"policy": policy.kind, "game": name}, weights_of(model)), env.game
+    )
     for row, (observation, mask) in enumerate(zip(observations, masks, strict=True)):
         chances = agent.probabilities(observation, mask)
         assert chances == pytest.approx(stock.distribution.probs[row].numpy(), abs=1e-4)
@@ -142,7 +144,9 @@ def test_dqn_masks_exploration_and_targets(env):
     [
         lambda: "Solitaire/Golf-v0",
         lambda: VecMonitor(SolitaireVecEnv("Golf-v0", 2, strict=True)),
-        lambda: VecNormalize(VecMonitor(SolitaireVecEnv("Golf-v0", 2, strict=True)), norm_obs=False),
+        lambda: VecNormalize(
+            VecMonitor(SolitaireVecEnv("Golf-v0", 2, strict=True)), norm_obs=False
+        ),
     ],
 )
 def test_dqn_takes_environments_as_sb3s_does(env, tmp_path):
@@ -191,7 +195,10 @@ def test_bench_takes_a_model_live_or_saved_and_masks_it(algorithm, tmp_path):
 @pytest.mark.parametrize("name", ["KlondikeForward-v0", "Golf-v0", "FreeCellForward-v0"])
 def test_a_shipped_network_loads_into_sb3_and_learns_on(name):
     env = SolitaireVecEnv(name, 8)
-    model, agent = load_model("policy", env, n_steps=16, batch_size=64), make_agent("policy", env.game)
+    model, agent = (
+        load_model("policy", env, n_steps=16, batch_size=64),
+        make_agent("policy", env.game),
+    )
     observations, masks = env.reset(), env.action_masks()
     chances = model.policy.get_distribution(torch.as_tensor(observations), masks).distribution.probs
     expected = list(map(agent.probabilities, observations, masks))

@@ -123,7 +123,9 @@ def test_it_needs_no_torch(tmp_path):
 def test_a_killed_group_carries_on_and_is_one_result(tmp_path):
     group, settings = tmp_path / "group", TINY | {"steps": 400_000, "checkpoint_steps": 20_000}
     flags = [word for name, value in settings.items() for word in ("--set", f"{name}={value}")]
-    with subprocess.Popen([*CLI, "train", "--out", group, "--seeds", "0,1,2", "--jobs", "2", *flags]) as process:
+    with subprocess.Popen(
+        [*CLI, "train", "--out", group, "--seeds", "0,1,2", "--jobs", "2", *flags]
+    ) as process:
         wait_for(lambda: any(group.glob("*/latest.npz")))
         process.kill()
     runs = train(group, resume=True).runs

@@ -36,7 +36,9 @@ def test_other_deals_and_rules_are_marked(results):
     assert "deals 0–29" in table and "2 listed deals" in table
 
 
-@pytest.mark.parametrize(("suffix", "start"), [("pdf", b"%PDF"), ("svg", b"<?xm"), ("png", b"\x89PNG")])
+@pytest.mark.parametrize(
+    ("suffix", "start"), [("pdf", b"%PDF"), ("svg", b"<?xm"), ("png", b"\x89PNG")]
+)
 def test_figures(results, tmp_path, suffix, start):
     compare([results / "golf", results / "pyramid"], figure=tmp_path / f"a.{suffix}")
     assert (tmp_path / f"a.{suffix}").read_bytes().startswith(start)
@@ -63,7 +65,7 @@ def test_analysis_finds_the_move_that_lost(results):
 def test_a_positions_moves_are_ranked_by_their_fair_chance():
     """After 4C the one card left wins whatever comes; after a draw, only some cards will do."""
     empty = "\n".join(f"{column}:" for column in range(3, 8))
-    named = "4C 5D 3H".split()
+    named = ["4C", "5D", "3H"]
     others = [r + s for r in "A23456789TJQK" for s in "CDHS" if r + s not in named]
     waste = " ".join(card for card in others if card not in ("5H", "KS"))
     text = f"1: 4C\n2: 5D\n{empty}\nwaste: {waste} 3H\nstock: ?? ??"
@@ -78,7 +80,9 @@ def test_minari_loads_an_export_and_recovers_its_environment(results, tmp_path, 
     export(results / "golf", "random", "golf/random-v0")
     dataset = minari.load_dataset("golf/random-v0")
     env, episode = dataset.recover_environment(), dataset[7]
-    record = next(r for r in read_records(results / "golf")[1] if (r.agent, r.deal) == ("random", 7))
+    record = next(
+        r for r in read_records(results / "golf")[1] if (r.agent, r.deal) == ("random", 7)
+    )
     assert (dataset.total_episodes, len(episode.actions)) == (30, len(record.moves))
     seen = [env.reset(options={"deal": 7})[0], *(env.step(a)[0] for a in episode.actions)]
     assert (episode.observations == seen).all()

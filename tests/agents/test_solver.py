@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from solitaire_agents import Kit, register_kit, make_agent, solve, solve_position
+from solitaire_agents import Kit, make_agent, register_kit, solve, solve_position
 from solitaire_agents.planning.solver import decide
 from solitaire_envs import read_deals
 from solitaire_envs.klondike import Klondike, Position
@@ -149,10 +149,14 @@ def test_spiders_wins_are_found():
 def test_a_kits_pruning_agrees_with_plain_search(name):
     """A subclass with an empty kit gets the general solver, which tries every move."""
     game = game_of(name, **{"FreeCell-v0": {"cells": 0}, "Pyramid-v0": {"passes": 1}}.get(name, {}))
-    plain = dataclasses.make_dataclass("Plain", [], bases=(type(game),), frozen=True)(**game.options)
+    plain = dataclasses.make_dataclass("Plain", [], bases=(type(game),), frozen=True)(
+        **game.options
+    )
     register_kit(type(plain), Kit())
     pairs = Counter(
-        tuple(solve_position(rules, game.deal_state(deal), 300_000).verdict for rules in (game, plain))
+        tuple(
+            solve_position(rules, game.deal_state(deal), 300_000).verdict for rules in (game, plain)
+        )
         for deal in range(25)
     )
     assert pairs["winnable", "unwinnable"] == pairs["unwinnable", "winnable"] == 0

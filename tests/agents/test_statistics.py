@@ -2,7 +2,13 @@ import numpy as np
 import pytest
 
 from solitaire_agents.benchmark.published import references
-from solitaire_agents.benchmark.statistics import difference_over_seeds, mcnemar, over_seeds, paired_difference, wilson
+from solitaire_agents.benchmark.statistics import (
+    difference_over_seeds,
+    mcnemar,
+    over_seeds,
+    paired_difference,
+    wilson,
+)
 from solitaire_envs import make_game
 
 

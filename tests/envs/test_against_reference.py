@@ -112,7 +112,9 @@ def test_random_games(name, options):
         compare(make(name, reward=reward, **options).unwrapped, deal, reward)
 
 
-@pytest.mark.parametrize("name", [name for name in IDS if name not in ("Spider-v0", "SpiderForward-v0")])
+@pytest.mark.parametrize(
+    "name", [name for name in IDS if name not in ("Spider-v0", "SpiderForward-v0")]
+)
 def test_winning_lines(name):
     """Random moves almost never reach an endgame."""
     env = make(name).unwrapped

@@ -43,9 +43,10 @@ def test_cards_that_the_table_never_showed_do_not_leak(name):
     actions, steps = [], []
     while len(actions) < 8 and not env.get_state()[1]:
         # In forward moves, one move may draw past cards that no picture shows.
-        mask = env.action_masks() & game_of(name).table_rules.observe(
-            env.game.table_rules.adopt(env.get_state())
-        )[1]
+        mask = (
+            env.action_masks()
+            & game_of(name).table_rules.observe(env.game.table_rules.adopt(env.get_state()))[1]
+        )
         actions.append(pick(mask if mask.any() else env.action_masks(), rng))
         steps.append(env.step(actions[-1]))
     twin = twin_deal(env, 1, actions, rng)
@@ -66,7 +67,10 @@ def test_sampled_positions_agree_with_the_observation(name, options):
         assert other.scene().piles == env.game.scene(env.get_state()).piles
         # Only the mask shows the moves since the last progress.
         extra = other.action_masks() != info["action_mask"]
-        assert env.get_state()[1] or not (extra & info["action_mask"] if "patience" in env.game.options else extra).any()
+        assert (
+            env.get_state()[1]
+            or not (extra & info["action_mask"] if "patience" in env.game.options else extra).any()
+        )
 
 
 @every_variant

@@ -46,7 +46,9 @@ def test_agents_and_stored_weights_play_the_same_moves(given, result):
     played = recording.games(*given)
     if played != result and "ppo" in given[0]:
         # Rounding chooses between equal moves, and it differs from one processor to another.
-        played, result = ([sorted(game.split()) for game in each["moves"]] for each in (played, result))
+        played, result = (
+            [sorted(game.split()) for game in each["moves"]] for each in (played, result)
+        )
     assert played == result
 
 

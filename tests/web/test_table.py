@@ -16,7 +16,10 @@ pytestmark = pytest.mark.slow
 @pytest.fixture(scope="module")
 def address(tmp_path_factory):
     pytest.importorskip("uvicorn")
-    command, folder = [*CLI, "serve", "--port", "0", "--no-browser"], tmp_path_factory.mktemp("home")
+    command, folder = (
+        [*CLI, "serve", "--port", "0", "--no-browser"],
+        tmp_path_factory.mktemp("home"),
+    )
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
         yield re.search(r"http\S+", server.stdout.readline())[0]
         server.terminate()
@@ -29,7 +32,9 @@ def after(page, moves):
 def spot(page, scene, place):
     """The element of a pile's card, found as a screen reader would find it."""
     name = re.escape(scene["piles"][place[0]]["name"])
-    return page.locator(".felt").get_by_label(re.compile(f", {name}$|^{name}, empty$")).nth(place[1])
+    return (
+        page.locator(".felt").get_by_label(re.compile(f", {name}$|^{name}, empty$")).nth(place[1])
+    )
 
 
 def point(element):
@@ -44,7 +49,9 @@ def make_move(page, view, move, how):
     if not gesture or not gesture["targets"]:
         page.locator("#buttons").get_by_role("button", name=move, exact=True).click()
         return
-    source, target = (spot(page, view["scene"], at) for at in (gesture["source"], gesture["targets"][0]))
+    source, target = (
+        spot(page, view["scene"], at) for at in (gesture["source"], gesture["targets"][0])
+    )
     if how == "drag":
         page.mouse.move(*point(source))
         page.mouse.down()
@@ -63,11 +70,18 @@ def make_move(page, view, move, how):
 def test_a_game_is_played_to_a_win(browser, address, name, screen):
     env = make(name)
     agent = make_agent("policy", env)
-    wins = [(len(line), deal, line) for deal in range(30) for won, line in [play(agent, env, deal)] if won]
+    wins = [
+        (len(line), deal, line)
+        for deal in range(30)
+        for won, line in [play(agent, env, deal)]
+        if won
+    ]
     _, deal, line = min(wins)
     ways = ["touch"] if screen == "phone" else ["click", "drag", "keys"]
     moves = list(map(env.unwrapped.action_name, line))
-    with visit(browser, f"{address}#game={name}&deal={deal}", screen, reduced_motion="reduce") as page:
+    with visit(
+        browser, f"{address}#game={name}&deal={deal}", screen, reduced_motion="reduce"
+    ) as page:
         for made, move in enumerate(moves):
             after(page, made)
             if made == len(moves) // 3:

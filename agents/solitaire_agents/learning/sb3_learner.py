@@ -14,7 +14,14 @@ from solitaire_agents.learning.vec_env import SolitaireVecEnv
 
 _LESSONS_A_STEP = 256
 _STEPS_AN_UPDATE = 16_384
-_FIGURES = ("learning_rate", "loss", "value_loss", "entropy_loss", "approx_kl", "explained_variance")
+_FIGURES = (
+    "learning_rate",
+    "loss",
+    "value_loss",
+    "entropy_loss",
+    "approx_kl",
+    "explained_variance",
+)
 
 
 def check_device(device: str) -> None:

@@ -142,7 +142,9 @@ class NetworkAgent:
         encoded = self._encoder.encode(observation[None], owners, actions)
         parts = [encoded.positions[owners], encoded.moves]
         rows = np.concatenate(parts[:: -1 if self._encoder.features._moves_first else 1], axis=1)
-        first = np.maximum(weights["actor.embedding"].take(rows.T, 0).sum(0) + weights["actor.bias"], 0)
+        first = np.maximum(
+            weights["actor.embedding"].take(rows.T, 0).sum(0) + weights["actor.bias"], 0
+        )
         both = np.concatenate([first, np.maximum(self._layer("actor.hidden", first), 0)], axis=1)
         return np.where(encoded.dropped, -PENALTY, both @ weights["actor.out.weight"][0])
 

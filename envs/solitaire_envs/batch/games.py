@@ -247,7 +247,9 @@ class Batch:
                 "size": int(kept.sum()),
                 "_last_step": None,
             }
-            saved |= {name: saved[name][kept] for name in ("_states", "_masks", "_counters", "dealt")}
+            saved |= {
+                name: saved[name][kept] for name in ("_states", "_masks", "_counters", "dealt")
+            }
         smaller.__setstate__(saved | {"_slices": Slices(saved["size"], self._slices.threads)})
         return smaller
 

@@ -135,7 +135,7 @@ def _is_comment(line: str, header: list[str], delimiter: str, deck: Deck) -> boo
     if column and _is_deal(cell, deck):
         if re.match(r"\s*(#|//)\s+\S", line):
             warnings.warn(
-                f"{line.strip()!r:.60} is taken for a comment: if it is a row, quote its first cell",
+                f"{line.strip()!r:.60} is taken for a comment: for a row, quote its first cell",
                 stacklevel=2,
             )
             return True

@@ -73,8 +73,8 @@ def _batched(name: str, games: int, **options: Any) -> Work:
     for _ in range(max(24, 2**17 // games)):
         actions.append(random_actions(env.action_masks(), rng))
         # A step that only resets a game is not counted.
-        info = env.step(actions[-1])[4]
-        played += games if "final_obs" in info else int(info["_is_success"].sum())
+        reset = env.batch.step(actions[-1]).reset
+        played += games if reset is None or "autoreset_mode" in options else int((~reset).sum())
 
     def work() -> int:
         env.batch.restore(start)

@@ -186,7 +186,9 @@ def describe_move(state: Words, space: Words, action: int, out: Words) -> int:
     out[12] = max(0, min(5, (card >> 2) - low)) * 8 + (
         min(7, (under >> 2) - low) if under >= 0 else 0
     )
-    _describe_digs(after, then[_FREE] + then[_EMPTY], -1 if held else source, space[_DUG:], out[13:])
+    _describe_digs(
+        after, then[_FREE] + then[_EMPTY], -1 if held else source, space[_DUG:], out[13:]
+    )
     return min(target, TO_FIRST_PARENT) + (target >= TO_FIRST_PARENT and held)
 
 

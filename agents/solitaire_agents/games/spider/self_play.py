@@ -52,7 +52,14 @@ def _remember(table: Table, node: Nodes, comes: int, entry: NDArray[np.int16]) -
 
 @kernel
 def _play(
-    tree: Tree, state: Words, mask: Bools, line: Words, budget: int, memory: Memory, noted: int, sure: float
+    tree: Tree,
+    state: Words,
+    mask: Bools,
+    line: Words,
+    budget: int,
+    memory: Memory,
+    noted: int,
+    sure: float,
 ) -> int:
     """Play a game, and note where each line starts and ends, with the value that it was given."""
     while state[STATUS] == PLAYING:
@@ -111,7 +118,14 @@ def new_weights(rng: np.random.Generator) -> Floats:
 
 
 def improve(
-    weights: Floats, suits: int, games: int, budget: int, rate: float, shaping: float, seed: int, sure: float
+    weights: Floats,
+    suits: int,
+    games: int,
+    budget: int,
+    rate: float,
+    shaping: float,
+    seed: int,
+    sure: float,
 ) -> Iterator[bool]:
     """Improve `weights` in place with Adam, and yield whether each game was won.
 
@@ -131,7 +145,16 @@ def improve(
         for place, blank in enumerate(blanks):
             state, first = blank.copy(), noted
             rules.start(state, rng.permutation(deck))
-            noted = _play(tree, state, mask, line, budget, memory, noted, sure if (place + step) % 8 else np.inf)
+            noted = _play(
+                tree,
+                state,
+                mask,
+                line,
+                budget,
+                memory,
+                noted,
+                sure if (place + step) % 8 else np.inf,
+            )
             won = bool(state[STATUS] == WON)
             consolation = shaping * (0.25 + 0.75 * left) * rules.score(state, 0)
             _set_targets(memory.targets, first, noted, 1.0 if won else consolation)
