@@ -197,7 +197,8 @@ class Batch:
             )
             self._last_step = actions, flags
             if resets % stepping.STUCK:
-                self._note_deals(flags[RESET], self.drawn_deals(flags[RESET]))
+                drawn = self.drawn_deals(flags[RESET]) if len(pool) else self._counters[:, DRAWN]
+                self._note_deals(flags[RESET], drawn)
         if resets >= stepping.STUCK and not self._warned:
             self._warned = True
             warnings.warn(UNMASKED, stacklevel=3)

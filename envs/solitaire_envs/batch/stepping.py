@@ -21,6 +21,7 @@ FLAGS = 5
 NEXT_STEP, SAME_STEP, DISABLED = range(3)
 STUCK = 1 << 32  # added to the count of resets for a game whose last step was an illegal one
 _FEW_STEPS = 20
+_CACHED_GAMES = 4096
 IDLE = -1  # the action of a game that sits a step out
 
 Source = tuple[Bytes, Bytes, Words]
@@ -98,9 +99,11 @@ def _step_many(
     reward, limit, mode = settings
     resets = 0
     for game in range(first, stop):
-        # Kernels jump about within a row, which defeats the processor's own prefetching.
-        prefetch_row(observations, game + 2)
-        prefetch_row(states, game + 2)
+        # Kernels jump about within a row, which defeats the processor's own prefetching. Without
+        # this, 65,536 games take a third longer; with it, 1,024 take a tenth longer.
+        if len(states) > _CACHED_GAMES:
+            prefetch_row(observations, game + 2)
+            prefetch_row(states, game + 2)
         state, mask, observation = states[game], masks[game], observations[game]
         reset = counters[game, ENDED] != 0
         if actions[game] == IDLE:

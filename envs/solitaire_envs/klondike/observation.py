@@ -48,7 +48,6 @@ _TOP, _BASE, _REACHABLE, _FITS_UP, _FITS_COLUMN, _DEPTH, _PACKET, _SLOT = range(
 _COUNTS, _STOCK_SIZE, _WASTE_SIZE, _RULES = map(
     LAYOUT.offset, ("face_down", "stock", "waste", "rules")
 )
-_PACKETS, _SLOTS = np.divmod(np.arange(24, dtype=np.uint8), 3)
 _THIRDS = np.array([sum((n >> bit & 1) << 3 * bit for bit in range(9)) for n in range(512)])
 
 
@@ -56,14 +55,19 @@ _THIRDS = np.array([sum((n >> bit & 1) << 3 * bit for bit in range(9)) for n in 
 def _show_talon(state: Words, out: Bytes) -> tuple[int, int, int]:
     """Write the known cards' places. Gives the sets of waste, known stock and reachable cards."""
     waste = known = reachable = 0
-    places, drawn = reachable_places(state), state[WASTE_SIZE]
-    for place in range(state[TALON_SIZE] - state[UNSEEN]):
-        card = state[TALON + place] & 63  # the mask spares a test for negative indices
-        out[_PACKET + card], out[_SLOT + card] = _PACKETS[place], _SLOTS[place]
-        known |= 1 << card
-        reachable |= (places & 1) << card
-        places >>= 1
-        waste = known if place < drawn else waste
+    places, drawn, seen = reachable_places(state), state[WASTE_SIZE], state[TALON_SIZE] - state[UNSEEN]
+    # Loops of a fixed length become vector code, and are never mispredicted.
+    for place in range(24):
+        bit = int(place < seen) << (state[TALON + place] & 63)
+        known |= bit
+        waste |= bit if place < drawn else 0
+        reachable |= bit if places >> place & 1 else 0
+    # Unused places hold card 0, so they go first.
+    for place in range(23, 0, -1):
+        card = state[TALON + place] & 63
+        out[_PACKET + card] = place // 3 if place < seen else 0
+        out[_SLOT + card] = place % 3 if place < seen else 0
+    out[_PACKET + (state[TALON] & 63)] = out[_SLOT + (state[TALON] & 63)] = 0
     return waste, known ^ waste, reachable
 
 

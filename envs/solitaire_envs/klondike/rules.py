@@ -1,7 +1,7 @@
 """Dealing, moving and scoring. Which moves are legal is in observation.py, beside the mask."""
 
 from solitaire_envs.arrays import Bytes, Words
-from solitaire_envs.bits import count
+from solitaire_envs.bits import count, lowest
 from solitaire_envs.card_sets import DECK, FIRST_SUITS, parents
 from solitaire_envs.compiled import inlined, kernel
 from solitaire_envs.game import PLAYING, STATUS, WON
@@ -72,11 +72,15 @@ def start(state: Words, deck: Bytes) -> None:
 
 
 @inlined
+def _turn_over_cost(state: Words) -> int:
+    return 100 if state[DRAW_COUNT] == 1 else 20 * int(state[TURNOVERS] > 3)
+
+
+@inlined
 def _turn_over(state: Words) -> None:
     state[WASTE_SIZE] = 0
     state[TURNOVERS] += 1
-    cost = 100 if state[DRAW_COUNT] == 1 else 20 if state[TURNOVERS] > 3 else 0
-    state[SCORE] = max(0, state[SCORE] - cost)
+    state[SCORE] = max(0, state[SCORE] - _turn_over_cost(state))
 
 
 @inlined
@@ -92,20 +96,21 @@ def _draw(state: Words) -> None:
 @inlined
 def _take_from_talon(state: Words, card: int) -> None:
     """Remove `card`, as if the fewest draws that bring it to the top had come first."""
-    place = state[WASTE_SIZE] - 1
-    if place < 0 or state[TALON + place] != card:
-        place = 0
-        while state[TALON + place] != card:
-            place += 1
-        ahead = place + 1 - state[WASTE_SIZE]
-        aligned = state[DRAW_COUNT] == 1 or ahead % 3 == 0 or place == state[TALON_SIZE] - 1
-        if ahead < 0 or not aligned:
-            _turn_over(state)
+    places = 0
+    for place in range(24):
+        places |= int(state[TALON + place] == card) << place
+    place = lowest(places)  # unused places hold card 0, but come later
+    ahead = place + 1 - state[WASTE_SIZE]
+    aligned = (state[DRAW_COUNT] == 1) | (ahead % 3 == 0) | (place == state[TALON_SIZE] - 1)
+    turns = int((ahead < 0) | (not aligned))
+    state[TURNOVERS] += turns
+    state[SCORE] = max(0, state[SCORE] - turns * _turn_over_cost(state))
     state[TALON_SIZE] -= 1
     state[WASTE_SIZE] = place
-    for later in range(place, state[TALON_SIZE]):
-        state[TALON + later] = state[TALON + later + 1]
-    state[TALON + state[TALON_SIZE]] = 0
+    for at in range(23):
+        here, following = state[TALON + at], state[TALON + at + 1]
+        state[TALON + at] = following if at >= place else here
+    state[TALON + 23] = 0
 
 
 @inlined
@@ -119,13 +124,12 @@ def _column_of(state: Words, cards: int) -> int:
 
 @inlined
 def _landing(state: Words, card: int, target: int) -> int:
-    if card >= 48:
-        column = 0
-        while state[RUNS + column]:
-            column += 1
-        return column
     suits = FIRST_SUITS if target == TO_FIRST_PARENT else ~FIRST_SUITS
-    return _column_of(state, parents(1 << card) & suits)
+    wanted, columns = parents(1 << card) & suits, 0
+    for column in range(7):
+        run = state[RUNS + column]
+        columns |= int(run == 0 if card >= 48 else run & wanted != 0) << column
+    return lowest(columns) & 7
 
 
 @kernel
