@@ -38,6 +38,7 @@ def test_a_pool_of_numbers_and_texts_works_under_sync():
 
 def test_a_pool_of_texts_works_under_numpy_to_torch():
     pytest.importorskip("torch")
+    pytest.importorskip("numpy", "2.1")  # as the wrapper demands
     env = gym.wrappers.NumpyToTorch(make("Golf-v0", deals=[deal_text(4)]))
     assert env.reset()[1]["deal"] == deal_text(4)
     envs = gym.wrappers.vector.NumpyToTorch(make_vec("Golf-v0", 2, deals=[deal_text(4)]))
