@@ -55,7 +55,11 @@ _THIRDS = np.array([sum((n >> bit & 1) << 3 * bit for bit in range(9)) for n in 
 def _show_talon(state: Words, out: Bytes) -> tuple[int, int, int]:
     """Write the known cards' places. Gives the sets of waste, known stock and reachable cards."""
     waste = known = reachable = 0
-    places, drawn, seen = reachable_places(state), state[WASTE_SIZE], state[TALON_SIZE] - state[UNSEEN]
+    places, drawn, seen = (
+        reachable_places(state),
+        state[WASTE_SIZE],
+        state[TALON_SIZE] - state[UNSEEN],
+    )
     # Loops of a fixed length become vector code, and are never mispredicted.
     for place in range(24):
         bit = int(place < seen) << (state[TALON + place] & 63)
