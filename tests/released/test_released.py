@@ -3,7 +3,6 @@
 import inspect
 import json
 import pickle
-import re
 import shutil
 from pkgutil import resolve_name
 
@@ -22,8 +21,7 @@ def stored(name):
 
 
 def each(name):
-    # The search's own network may improve. Its games under a given scorer may not change.
-    cases = [c for c in stored(name) if not re.fullmatch(r"search:rollouts=\d+", c["given"][0])]
+    cases = stored(name)
     return pytest.mark.parametrize(
         ("given", "result"),
         [(case["given"], case["result"]) for case in cases],

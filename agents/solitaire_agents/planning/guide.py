@@ -22,9 +22,10 @@ class Guide(NamedTuple):
 
 
 def guiding_archive(game: Game, path: str | None = None) -> Archive | None:
-    """The weights at `path`, or else the kit's `policy`."""
+    """The weights at `path`; else the kit's `scorer`, or its `policy`."""
     if path is None:
-        return shipped_archive("policy", game) if shipped_files("policy", game) else None
+        names = [name for name in ("scorer", "policy") if shipped_files(name, game)]
+        return shipped_archive(names[0], game) if names else None
     # Weights from table moves can order forward moves too.
     moves = [k for k, v in game.table_rules.options.items() if game.forward_rules.options[k] != v]
     archive = fitting_archive(Path(str(path)), game, {*kit_for(game).interchangeable, *moves})

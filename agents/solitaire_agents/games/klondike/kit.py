@@ -82,7 +82,7 @@ KIT = Kit(
     features=(_FIRST, _SECOND, _THIRD),
     folder=Path(__file__).parent,
     interchangeable=("passes",),
-    search=SearchSettings(rollouts=2000, depth=320),
+    search=SearchSettings(rollouts=3000, depth=320),
     solver=decide,
     adapter=StockAdapter,
     references=_references,
