@@ -9,6 +9,7 @@ from solitaire_agents import bench, compare
 from solitaire_agents.learning import train
 from solitaire_agents.learning.reinforce import gradient
 from solitaire_agents.learning.reinforce.weights import Weights
+from solitaire_agents.learning.settings import settings_for
 from solitaire_agents.network import lanes, scoring
 from solitaire_agents.network.archive import read_archive
 from solitaire_agents.network.encoder import features_for
@@ -85,6 +86,12 @@ def test_it_learns_every_game(tmp_path, name):
     trained, random = bench(name, [run, "random"], 100, options=options).agents
     gains = [each.mean_scores["progress"] + each.win_rate.value for each in (trained, random)]
     assert gains[0] > gains[1] + 0.03
+
+
+@pytest.mark.parametrize(("tries", "name"), [(1, "entropy"), (1, "gamma"), (6, "gae_lambda")])
+def test_a_setting_that_needs_a_critic_or_rivals_is_objected_to(tries, name):
+    with pytest.warns(UserWarning, match=f"no use for the setting {name}"):
+        settings_for(game_of(ENV), {"algo": "reinforce", "tries": tries, name: 0.5})
 
 
 def test_threads_and_a_pause_change_nothing(tmp_path):

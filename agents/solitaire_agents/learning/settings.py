@@ -156,8 +156,12 @@ def settings_for(game: Game, overrides: dict[str, Any]) -> Settings:
     for key in ("algo", "policy"):
         values |= general[key].get(str(facts[key]), {})
     settings = checked(values | matching(by_method=True) | overrides)
-    for name in sorted(_UNUSED[settings.algo] & overrides.keys()):
-        warnings.warn(f"algo {settings.algo} has no use for the setting {name}", stacklevel=3)
+    method, unused = f"algo {settings.algo}", _UNUSED[settings.algo]
+    if settings.algo == "reinforce" and not settings.value_weight:
+        method += f", with tries={settings.tries} and no critic,"
+        unused = unused | {"gamma", "entropy" if settings.tries == 1 else "gae_lambda"}
+    for name in sorted(unused & overrides.keys()):
+        warnings.warn(f"{method} has no use for the setting {name}", stacklevel=3)
     return settings
 
 
