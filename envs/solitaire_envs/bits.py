@@ -60,7 +60,7 @@ _compile_as(highest, lambda b, bits: b.sub(_WORD(63), b.ctlz(bits, _ZERO_IS_DEFI
 
 def _lanes(width: int) -> int:
     """LLVM handles only power-of-two vectors well, so a width is covered by two that overlap."""
-    return 1 << (width - 1).bit_length() - 1
+    return 1 << width.bit_length() - 1
 
 
 def _type_spread(context: Any, bits: Any, width: Any, out: Any, at: Any) -> Any:
@@ -71,7 +71,7 @@ def _type_spread(context: Any, bits: Any, width: Any, out: Any, at: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         data = context.make_array(out)(context, builder, args[2]).data
-        for skip in (0, width.literal_value - lanes):
+        for skip in sorted({0, width.literal_value - lanes}):
             part = builder.trunc(builder.lshr(args[0], _WORD(skip)), ir.IntType(lanes))
             flags = builder.bitcast(part, ir.VectorType(ir.IntType(1), lanes))
             wide = builder.zext(flags, ir.VectorType(ir.IntType(8), lanes))

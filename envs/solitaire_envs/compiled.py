@@ -43,14 +43,15 @@ def inlined(function: F) -> F:
     return _compile(function, cache=False, forceinline=True)
 
 
-def specialise(template: F, /, *, nogil: bool = True, **callees: Any) -> F:
+def specialise(template: F, /, *, nogil: bool = True, merged: bool = False, **callees: Any) -> F:
     """A kernel with the code of `template`, whose global names in `callees` are rebound.
 
     A closure would do the same, but Numba never finds a closure over kernels in its cache.
+    With `merged`, it is like an `inlined` one.
     """
     namespace = template.__globals__ | callees
     function = types.FunctionType(template.__code__, namespace, template.__name__)
-    return cast(F, _compile(function, cache=True, nogil=nogil))
+    return cast(F, _compile(function, cache=not merged, nogil=nogil, forceinline=merged))
 
 
 def _compile(function: F, cache: bool, **changes: Any) -> F:

@@ -101,8 +101,8 @@ class SolitaireVectorEnv(VectorEnv[Bytes, Any, NDArray[Any]]):
         illegal, success, reset = result.illegal, result.success, result.reset
         final = {}
         if reset is not None and self.autoreset_mode is AutoresetMode.SAME_STEP:
-            final = _final_info(result, before, reset)
-            illegal, success = illegal & ~reset, success & ~reset
+            final = _final_info(result, illegal & reset, before, reset)
+            illegal, success = illegal & ~reset, np.zeros(self.num_envs, np.bool_)
         info = _info(result.masks, illegal, success, self.batch.dealt.copy(), self._all) | final
         if self.render_mode == "human":
             self.render()
@@ -229,14 +229,14 @@ def _info(
     }
 
 
-def _final_info(result: BatchStep, deals: NDArray[Any], ended: Bools) -> dict[str, Any]:
-    games = ended.nonzero()[0]
-    observations, masks = np.empty(len(ended), object), np.zeros(result.masks.shape, np.bool_)
-    observations[games] = np.fromiter(result.final_observations[games], object, len(games))
-    masks[games] = result.final_masks[games]
+def _final_info(
+    result: BatchStep, illegal: Bools, deals: NDArray[Any], ended: Bools
+) -> dict[str, Any]:
+    games, observations = ended.nonzero()[0], np.empty(len(ended), object)
+    observations[games] = np.fromiter(result.final_observations.take(games, 0), object, len(games))
     return {
         "final_obs": observations,
         "_final_obs": ended.copy(),
-        "final_info": _info(masks, result.illegal & ended, result.success, deals.copy(), ended),
+        "final_info": _info(result.final_masks, illegal, result.success, deals.copy(), ended),
         "_final_info": ended.copy(),
     }

@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import pytest
 
-from solitaire_envs import bits
+from solitaire_envs import bits, word_runs
 from solitaire_envs.compiled import kernel
 from tests.support import ROOT, run_python
 
@@ -103,3 +103,23 @@ def test_compiled_bit_operations_match_the_plain_ones(value):
     compiled, plain = np.full(54, 7, np.uint8), np.full(54, 7, np.uint8)
     assert _all_bit_operations(value, compiled) == _all_bit_operations.py_func(value, plain)
     assert (compiled == plain).all()
+
+
+def _all_run_operations(words, value):
+    return (
+        word_runs.equal_to(words, 1, 24, value),
+        word_runs.overlapping(words, 2, 8, value),
+        word_runs.lowest_bits(words, 1, 16, value * 997),
+        word_runs.highest_bits(words, 1, 8, value * 5),
+        word_runs.set_of(words, 1, 24, value * 654_321),
+        word_runs.remove(words, 1, 24, value),
+    )
+
+
+def test_compiled_operations_on_runs_match_the_plain_ones():
+    compiled, rng = kernel(_all_run_operations), np.random.default_rng(0)
+    for value in range(24):
+        words = rng.integers(0, 30, 27)
+        copy = words.copy()
+        assert compiled(words, value) == _all_run_operations(copy, value)
+        assert words.tolist() == copy.tolist()

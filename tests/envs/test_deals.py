@@ -47,3 +47,8 @@ def test_deals_are_uniform(first):
     for counts in (by_place, successive):
         chi_square = ((counts - counts.mean()) ** 2).sum() / counts.mean()
         assert abs(chi_square - 52 * 51) < 4 * (2 * 52 * 52) ** 0.5
+
+
+def test_many_deals_are_the_documented_ones():
+    for number in np.random.default_rng(0).integers(2**63, size=2000).tolist():
+        assert list(deal_cards(number)) == documented_deal(number)

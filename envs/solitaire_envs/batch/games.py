@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 from solitaire_envs.arrays import Bools, Bytes, Doubles, Words
 from solitaire_envs.batch import stepping
 from solitaire_envs.batch.outputs import Outputs
-from solitaire_envs.batch.scratch import MOST_CARDS
 from solitaire_envs.batch.starts import named_starts, one_each
 from solitaire_envs.batch.stepping import DRAWN, DRAWS, ENDED, IDLE, ILLEGAL, RESET, STEPS, STREAM
 from solitaire_envs.batch.threads import Slices
@@ -24,6 +23,7 @@ from solitaire_envs.deals.labels import NO_DEAL, deal_array
 from solitaire_envs.deals.pool import DealList, Pool, stream_of
 from solitaire_envs.game import PLAYING, STATUS, Game
 from solitaire_envs.render.scene import Scene
+from solitaire_envs.scratch import MOST_CARDS
 
 MOST_GAMES = 2**20
 _MODES = {
@@ -48,6 +48,7 @@ class BatchStep(NamedTuple):
     final_observations: Bytes
     """With same-step resets, the last observation of the games in `reset`; else undefined."""
     final_masks: Bools
+    """Likewise; with same-step resets, the other games' rows are all false."""
 
 
 class Batch:
@@ -188,7 +189,7 @@ class Batch:
             rewards, flags = np.empty(self.size), np.zeros((stepping.FLAGS, self.size), np.bool_)
             finals = observations, masks
             if self.autoreset_mode is AutoresetMode.SAME_STEP:
-                finals = self._observations.take(), self._fresh_masks.take()
+                finals = self._observations.take(), np.zeros(masks.shape, np.bool_)
             resets = self._slices.run(
                 self._kernels.step_many,
                 *(self._settings, actions, self._order, pool.decks, pool.states),

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from solitaire_envs.arrays import Bools, Bytes, Doubles, Words
 from solitaire_envs.batch.prefetching import prefetch_row
-from solitaire_envs.batch.scratch import scratch_bytes
 from solitaire_envs.compiled import inlined, specialise
 from solitaire_envs.deals.shuffling import draw_deal, shuffle_deck
 from solitaire_envs.game import LOST, PLAYING, STATUS, WIN_REWARD, WON, Kernels
+from solitaire_envs.scratch import scratch_bytes
 
 # Columns of a batch's counters. ENDED is 1 from a game's last step until its reset, and DRAWN is
 # what `draw_deal` chose for the game in play.
@@ -130,7 +130,9 @@ def _step_many(
             redeal(state, counters[game], (order, decks, starts), observation, mask)
             flags[RESET, game] = True
             resets += 1
-        _copy(mask, fresh_masks[game])
+    # Reading a mask just after it was written would stall the processor.
+    size = (stop - first) * masks.shape[1]
+    _copy(masks[first:stop].reshape(size), fresh_masks[first:stop].reshape(size))
     return resets
 
 
@@ -146,6 +148,7 @@ def steppers(kernels: Kernels) -> Steppers:
     # Holding the GIL makes a single step atomic, should two threads share an environment.
     one = specialise(_step, nogil=False, **kernels._asdict())
     again = specialise(_redeal, **kernels._asdict())
+    each = specialise(_step, merged=True, **kernels._asdict())
     return Steppers(
-        one, again, specialise(_step_many, step=one, redeal=again, observe=kernels.observe)
+        one, again, specialise(_step_many, step=each, redeal=again, observe=kernels.observe)
     )

@@ -4,6 +4,7 @@ import numpy as np
 
 from solitaire_envs.arrays import Bytes
 from solitaire_envs.compiled import inlined, kernel
+from solitaire_envs.scratch import scratch_bytes
 
 __all__ = ["shuffle", "splitmix"]
 
@@ -13,17 +14,24 @@ FIRST_TRAINING_DEAL = 2**32
 _GAMMA = np.uint64(0x9E3779B97F4A7C15)
 _MIX_1 = np.uint64(0xBF58476D1CE4E5B9)
 _MIX_2 = np.uint64(0x94D049BB133111EB)
+_LOW_HALF = np.uint64(2**32 - 1)
+_CARRIES = np.array([2**32 % bound for bound in range(1, 65)])
 # Drawn numbers stay below 2**53, so that they survive JSON and float arrays.
 _TRAINING_DEALS = 2**53 - FIRST_TRAINING_DEAL
 
 
 @inlined
-def splitmix(seed: int, index: int, bound: int) -> int:
-    """Output `index` (from 1) of SplitMix64 started at `seed`, modulo `bound`."""
+def _output(seed: int, index: int) -> np.uint64:
     z = np.uint64(seed) + np.uint64(index) * _GAMMA
     z = (z ^ (z >> np.uint64(30))) * _MIX_1
     z = (z ^ (z >> np.uint64(27))) * _MIX_2
-    return np.int64((z ^ (z >> np.uint64(31))) % np.uint64(bound))  # type: ignore[return-value]
+    return z ^ (z >> np.uint64(31))
+
+
+@inlined
+def splitmix(seed: int, index: int, bound: int) -> int:
+    """Output `index` (from 1) of SplitMix64 started at `seed`, modulo `bound`."""
+    return np.int64(_output(seed, index) % np.uint64(bound))  # type: ignore[return-value]
 
 
 @inlined
@@ -33,12 +41,24 @@ def _mix(number: int, deck: Bytes, size: int) -> None:
         deck[place], deck[other] = deck[other], deck[place]
 
 
+@inlined
+def _mix_52(number: int, deck: Bytes) -> None:
+    """`_mix`, with its slow divisions done side by side, in floats that hold them exactly."""
+    others = scratch_bytes(64)
+    for place in range(64):
+        z, bound = _output(number, 52 - place & 63), place + 1.0
+        folded = np.int64(z >> np.uint64(32)) * _CARRIES[place] + np.int64(z & _LOW_HALF)
+        others[place] = folded - np.int64(folded / bound) * (place + 1)
+    for place in range(51, 0, -1):
+        deck[place], deck[others[place]] = deck[others[place]], deck[place]
+
+
 @kernel
 def shuffle(number: int, deck: Bytes) -> None:
     """Overwrite `deck` with deal `number` of the ordinary 52 cards."""
     for place in range(52):
         deck[place] = place
-    _mix(number, deck, 52)
+    _mix_52(number, deck)
 
 
 @kernel
@@ -46,7 +66,10 @@ def shuffle_deck(number: int, cards: Bytes, out: Bytes) -> None:
     """Overwrite `out` with deal `number` of any deck's `cards`."""
     for place in range(len(cards)):
         out[place] = cards[place]
-    _mix(number, out, len(cards))
+    if len(cards) == 52:
+        _mix_52(number, out)
+    else:
+        _mix(number, out, len(cards))
 
 
 @kernel

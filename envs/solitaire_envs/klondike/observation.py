@@ -3,11 +3,12 @@
 import numpy as np
 
 from solitaire_envs.arrays import Bools, Bytes, Words
-from solitaire_envs.bits import highest, spread
+from solitaire_envs.bits import highest, lowest, spread
 from solitaire_envs.card_sets import DECK, FIRST_SUITS, KINGS, children, next_up, twins
 from solitaire_envs.compiled import inlined, kernel
 from solitaire_envs.game import PLAYING, STATUS
 from solitaire_envs.klondike.rules import (
+    COLUMNS,
     can_turn_over,
     down_at,
     reachable_places,
@@ -29,6 +30,7 @@ from solitaire_envs.klondike.state import (
     Position,
 )
 from solitaire_envs.layout import Field, Layout
+from solitaire_envs.word_runs import equal_to, highest_bits, lowest_bits, set_of
 
 MOST_PASSES = 255
 _FLAGS = (
@@ -52,38 +54,27 @@ _THIRDS = np.array([sum((n >> bit & 1) << 3 * bit for bit in range(9)) for n in 
 
 
 @inlined
-def _show_talon(state: Words, out: Bytes) -> tuple[int, int, int]:
-    """Write the known cards' places. Gives the sets of waste, known stock and reachable cards."""
-    waste = known = reachable = 0
-    places, drawn, seen = (
-        reachable_places(state),
-        state[WASTE_SIZE],
-        state[TALON_SIZE] - state[UNSEEN],
-    )
-    # Loops of a fixed length become vector code, and are never mispredicted.
+def _number_talon(state: Words, known: int, out: Bytes) -> None:
+    # A loop of a fixed length is never mispredicted.
     for place in range(24):
-        bit = int(place < seen) << (state[TALON + place] & 63)
-        known |= bit
-        waste |= bit if place < drawn else 0
-        reachable |= bit if places >> place & 1 else 0
-    # Unused places hold card 0, so they go first.
-    for place in range(23, 0, -1):
         card = state[TALON + place] & 63
-        out[_PACKET + card] = place // 3 if place < seen else 0
-        out[_SLOT + card] = place % 3 if place < seen else 0
-    out[_PACKET + (state[TALON] & 63)] = out[_SLOT + (state[TALON] & 63)] = 0
-    return waste, known ^ waste, reachable
+        out[_PACKET + card], out[_SLOT + card] = place // 3, place % 3
+    if state[UNSEEN]:
+        for place in range(state[TALON_SIZE] - state[UNSEEN], state[TALON_SIZE]):
+            card = state[TALON + place] & 63
+            out[_PACKET + card] = out[_SLOT + card] = 0
+    # Unused places hold card 0 too. Reading back from `out` here would stall the processor.
+    place = lowest(equal_to(state, TALON, 24, 0)) * (known & 1)
+    out[_PACKET], out[_SLOT] = place // 3, place % 3
 
 
-@inlined
-def _show_face_down(state: Words, out: Bytes) -> int:
-    cards = 0
+@kernel
+def _show_face_down(state: Words, out: Bytes) -> None:
     for column in range(7):
         for depth in range(state[DOWN_COUNTS + column]):
-            card = state[down_at(column) + depth]
+            card = state[down_at(column) + depth] & 63
             out[_COLUMNS + 52 * column + card], out[_DEPTH + card] = 1, depth
-            cards |= 1 << card
-    return cards
+            out[_UNSEEN + card], out[_FACE_DOWN + card] = 0, 1
 
 
 @inlined
@@ -97,32 +88,20 @@ def _write_mask(mask: Bools, up: int, first: int, second: int, draw: bool) -> No
     """Interleaves the three sets without a loop over moves, whose length would be mispredicted."""
     for card in (0, 18):
         actions = _thirds(up >> card) | _thirds(first >> card) << 1 | _thirds(second >> card) << 2
-        spread(actions, 54, mask, 3 * card)
+        spread(actions, 64, mask, 3 * card)
     actions = _thirds(up >> 36) | _thirds(first >> 36) << 1 | _thirds(second >> 36) << 2
     spread(actions | int(draw) << 48, 49, mask, 108)
 
 
 @inlined
-def _unseen_reachable(state: Words) -> int:
-    cards, places = 0, reachable_places(state)
-    for place in range(state[TALON_SIZE] - state[UNSEEN], state[TALON_SIZE]):
-        cards |= (places >> place & 1) << state[TALON + place]
-    return cards
-
-
-@inlined
 def _survey_columns(state: Words) -> tuple[int, int, int, int, int]:
     """The sets of face-up cards, of tops, of bases, of bases on nothing, and of kings with room."""
-    face_up = tops = bases = bottoms = room = 0
+    face_up = 0
     for column in range(7):
-        run = state[RUNS + column]
-        base = run & 1 << (highest(run | 1) & 63)
-        face_up |= run
-        tops |= run & -run
-        bases |= base
-        bottoms |= 0 if state[DOWN_COUNTS + column] else base
-        room |= 0 if run else KINGS
-    return face_up, tops, bases, bottoms, room
+        face_up |= state[RUNS + column]
+    tops, bases = lowest_bits(state, RUNS, 8, COLUMNS), highest_bits(state, RUNS, 8, COLUMNS)
+    bottoms = highest_bits(state, RUNS, 8, equal_to(state, DOWN_COUNTS, 8, 0) & COLUMNS)
+    return face_up, tops, bases, bottoms, KINGS if equal_to(state, RUNS, 8, 0) & COLUMNS else 0
 
 
 @inlined
@@ -143,45 +122,49 @@ def _moves(
     can_draw = not free and (drawn < size or (size > 0 and can_turn_over(state)))
     over = no_card_moves = climbers | movers == 0
     if no_card_moves:
-        over = (reachable | _unseen_reachable(state)) & (fits_up | fits_first | fits_second) == 0
+        seen_or_not = set_of(state, TALON, 24, reachable_places(state))
+        over = seen_or_not & (fits_up | fits_first | fits_second) == 0
     return climbers, movers & fits_first, movers & fits_second, can_draw | no_card_moves, over
 
 
 @inlined
 def legal_sets(state: Words) -> tuple[int, int, int, bool, bool]:
     """The cards that may go to each target, whether `draw` is legal, and whether all is over."""
-    reachable, places = 0, reachable_places(state)
-    for place in range(state[TALON_SIZE] - state[UNSEEN]):
-        reachable |= (places >> place & 1) << state[TALON + place]
-    return _moves(state, _survey_columns(state), reachable)
+    places = reachable_places(state) & (1 << state[TALON_SIZE] - state[UNSEEN]) - 1
+    return _moves(state, _survey_columns(state), set_of(state, TALON, 24, places))
 
 
 @kernel
 def observe(state: Words, out: Bytes, mask: Bools) -> bool:
     columns = _survey_columns(state)
     face_up, tops, bases, _, room = columns
+    foundation, size, drawn = state[FOUNDATION], state[TALON_SIZE], state[WASTE_SIZE]
+    known = set_of(state, TALON, 24, (1 << size - state[UNSEEN]) - 1)
+    waste = set_of(state, TALON, 24, (1 << drawn) - 1)
+    reachable = set_of(state, TALON, 24, reachable_places(state)) & known
+
+    # A whole word is quickest to write, and what spills from each plane is overwritten by the next.
+    spread(DECK ^ (face_up | known | foundation), 64, out, _UNSEEN)
+    spread(known ^ waste, 64, out, _STOCK)
+    spread(waste, 64, out, _WASTE)
+    spread(foundation, 64, out, _FOUNDATION)
+    spread(0, 64, out, _FACE_DOWN)
+    for column in range(7):
+        spread(state[RUNS + column], 64, out, _COLUMNS + 52 * column)
+    spread(tops, 64, out, _TOP)
+    spread(bases, 64, out, _BASE)
+    spread(reachable, 64, out, _REACHABLE)
+    spread(next_up(foundation), 64, out, _FITS_UP)
+    spread(children(tops) | room, 64, out, _FITS_COLUMN)
     for at in range(_DEPTH, _COUNTS):
         out[at] = 0
     for column in range(7):
-        run, down = state[RUNS + column], state[DOWN_COUNTS + column]
-        spread(run, 52, out, _COLUMNS + 52 * column)
-        # An empty column is given card 0, and adds nothing to it.
-        out[_DEPTH + (highest(run | 1) & 63)] += down
-        out[_COUNTS + column] = down
-    face_down = _show_face_down(state, out) if state[THOUGHTFUL] else 0
-    waste, stock, reachable = _show_talon(state, out)
-
-    foundation, size, drawn = state[FOUNDATION], state[TALON_SIZE], state[WASTE_SIZE]
-    spread(DECK ^ (face_up | face_down | waste | stock | foundation), 52, out, _UNSEEN)
-    spread(stock, 52, out, _STOCK)
-    spread(waste, 52, out, _WASTE)
-    spread(foundation, 52, out, _FOUNDATION)
-    spread(face_down, 52, out, _FACE_DOWN)
-    spread(tops, 52, out, _TOP)
-    spread(bases, 52, out, _BASE)
-    spread(reachable, 52, out, _REACHABLE)
-    spread(next_up(foundation), 52, out, _FITS_UP)
-    spread(children(tops) | room, 52, out, _FITS_COLUMN)
+        # An empty column writes a zero among the zeros past this plane.
+        down = out[_COUNTS + column] = state[DOWN_COUNTS + column]
+        out[_DEPTH + (highest(state[RUNS + column]) & 63)] = down
+    if state[THOUGHTFUL]:
+        _show_face_down(state, out)
+    _number_talon(state, known, out)
     spread(((1 << size - drawn) - 1) | ((1 << drawn) - 1) << 24, 48, out, _STOCK_SIZE)
     out[_RULES], out[_RULES + 1] = state[DRAW_COUNT] == 3, state[FORWARD]
     out[_RULES + 2] = state[PASSES] - state[TURNOVERS] if state[PASSES] else 0

@@ -1,7 +1,7 @@
 """Dealing, moving and scoring. Which moves are legal is in observation.py, beside the mask."""
 
 from solitaire_envs.arrays import Bytes, Words
-from solitaire_envs.bits import count, lowest
+from solitaire_envs.bits import count, highest, lowest
 from solitaire_envs.card_sets import DECK, FIRST_SUITS, parents
 from solitaire_envs.compiled import inlined, kernel
 from solitaire_envs.game import PLAYING, STATUS, WON
@@ -22,7 +22,9 @@ from solitaire_envs.klondike.state import (
     UNSEEN,
     WASTE_SIZE,
 )
+from solitaire_envs.word_runs import equal_to, overlapping, remove
 
+COLUMNS = 0x7F  # the seven among eight words, which fill a vector
 SCORE_NAMES = ("progress", "standard", "vegas")
 _EVERY_THIRD = sum(1 << place for place in range(0, 24, 3))
 
@@ -96,10 +98,7 @@ def _draw(state: Words) -> None:
 @inlined
 def _take_from_talon(state: Words, card: int) -> None:
     """Remove `card`, as if the fewest draws that bring it to the top had come first."""
-    places = 0
-    for place in range(24):
-        places |= int(state[TALON + place] == card) << place
-    place = lowest(places)  # unused places hold card 0, but come later
+    place = lowest(equal_to(state, TALON, 24, card))  # unused places hold card 0, but come later
     ahead = place + 1 - state[WASTE_SIZE]
     aligned = (state[DRAW_COUNT] == 1) | (ahead % 3 == 0) | (place == state[TALON_SIZE] - 1)
     turns = int((ahead < 0) | (not aligned))
@@ -107,29 +106,20 @@ def _take_from_talon(state: Words, card: int) -> None:
     state[SCORE] = max(0, state[SCORE] - turns * _turn_over_cost(state))
     state[TALON_SIZE] -= 1
     state[WASTE_SIZE] = place
-    for at in range(23):
-        here, following = state[TALON + at], state[TALON + at + 1]
-        state[TALON + at] = following if at >= place else here
-    state[TALON + 23] = 0
+    remove(state, TALON, 24, place)
 
 
 @inlined
 def _column_of(state: Words, cards: int) -> int:
     """The column whose run holds one of `cards`, or -1."""
-    found = -1
-    for column in range(7):
-        found = column if state[RUNS + column] & cards else found
-    return found
+    return highest(overlapping(state, RUNS, 8, cards) & COLUMNS)
 
 
 @inlined
 def _landing(state: Words, card: int, target: int) -> int:
     suits = FIRST_SUITS if target == TO_FIRST_PARENT else ~FIRST_SUITS
-    wanted, columns = parents(1 << card) & suits, 0
-    for column in range(7):
-        run = state[RUNS + column]
-        columns |= int(run == 0 if card >= 48 else run & wanted != 0) << column
-    return lowest(columns) & 7
+    holding = overlapping(state, RUNS, 8, parents(1 << card) & suits)
+    return lowest(holding | (equal_to(state, RUNS, 8, 0) if card >= 48 else 0)) & 7
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Room for a deck on a kernel's own stack, since kernels may not allocate."""
+"""Room for a deck, or the like, on a kernel's own stack, since kernels may not allocate."""
 
 from functools import partial
 from typing import Any
