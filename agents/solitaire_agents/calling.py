@@ -28,6 +28,7 @@ def address_of(kernel: Callable[..., Any], *arguments: Any) -> Address:
     """
     if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         return kernel
+    kernel = getattr(kernel, "kernel", kernel)  # an inlined one
     if not is_jitted(kernel):
         raise TypeError(f"{kernel!r:.60} must be decorated with solitaire_envs.compiled.kernel")
     dispatcher: Any = kernel

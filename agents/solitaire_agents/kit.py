@@ -67,6 +67,17 @@ class SearchSettings(NamedTuple):
     """The solver's positions, once the unseen cards can lie in only one way."""
     depth: int = 1000
     """The most moves in a rollout."""
+    positions: int = 300
+    """How many positions are looked at for lines, once there is one."""
+    negligible: float = 0.003
+    """A gain in the chance of winning that is not worth more samples."""
+    policy_share: float = 1 / 3
+    """The share of samples that `policy` plays out, where the kit also ships a quicker `scorer`."""
+    postpones: bool = False
+    """Whether to leave until after a card shows those moves of a line that can wait."""
+    remembers: bool = False
+    """Whether a position's moves are put in order only once a decision. The simulator must have at
+    most 128 moves, and a key that differs wherever the player's knowledge does."""
 
 
 @dataclass(frozen=True)

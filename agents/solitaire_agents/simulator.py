@@ -13,7 +13,7 @@ from solitaire_envs.compiled import inlined, kernel, specialise
 from solitaire_envs.deals.shuffling import splitmix
 from solitaire_envs.game import PLAYING, STATUS, WON
 
-SHOWED, WINS = 1, 2
+SHOWED, WINS, NEARLY_WINS = 1, 2, 4
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -40,7 +40,8 @@ class Simulator(NamedTuple):
     legal: Callable[[Words, Words, Words], int]
     """(node, world, moves): list the moves and count them; 0 once the game is over."""
     play: Callable[[Words, Words, int], int]
-    """(node, world, move): gives SHOWED if it may have shown a card, plus WINS if it wins."""
+    """(node, world, move): gives SHOWED if it may have shown a card, plus WINS if it wins. With
+    SHOWED, it may add NEARLY_WINS where so few games are lost that a long rollout can stop."""
     progress: Callable[[Words, Words], float]
     """(node, world)"""
     key: Callable[[Words, Words, Words], None]

@@ -6,12 +6,14 @@ the kernel can reach.
 """
 
 import builtins
+import functools
 import types
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.extending import is_jitted, overload
 
 from solitaire_envs.fingerprints import UndigestedError, fingerprint, global_names
 from solitaire_envs.interpreted import interpreted
@@ -40,7 +42,7 @@ def kernel(function: F) -> F:
 
 def inlined(function: F) -> F:
     """A small kernel that is always merged into its callers."""
-    return _compile(function, cache=False, forceinline=True)
+    return _merged(function)
 
 
 def specialise(template: F, /, *, nogil: bool = True, merged: bool = False, **callees: Any) -> F:
@@ -51,7 +53,27 @@ def specialise(template: F, /, *, nogil: bool = True, merged: bool = False, **ca
     """
     namespace = template.__globals__ | callees
     function = types.FunctionType(template.__code__, namespace, template.__name__)
-    return cast(F, _compile(function, cache=not merged, nogil=nogil, forceinline=merged))
+    return cast(F, _merged(function) if merged else _compile(function, cache=True, nogil=nogil))
+
+
+def _merged(function: F) -> F:
+    """Kernels get it as an overload, which compiles in half the time: it needs no wrapper for
+    Python, and is not compiled again for each constant that it is given."""
+    alone: Any = _compile(function, cache=False)
+    if not is_jitted(alone):
+        return cast(F, alone)
+
+    @functools.wraps(function)
+    def merged(*arguments: Any) -> Any:
+        return alone(*arguments)
+
+    vars(merged).update(kernel=alone, py_func=function)
+    merged.__qualname__ = function.__name__
+    options = _OPTIONS | INLINE_OVERLOAD
+    overload(merged, strict=False, jit_options=options)(
+        functools.wraps(function)(lambda *_, **__: function)
+    )
+    return cast(F, merged)
 
 
 def _compile(function: F, cache: bool, **changes: Any) -> F:

@@ -2,8 +2,14 @@ import numpy as np
 import pytest
 
 from solitaire_agents import make_agent
-from solitaire_agents.games.klondike import board, simulator
+from solitaire_agents.games.klondike import board, simulator, ways_out
 from solitaire_agents.games.klondike.simulator import OUTLOOK
+from solitaire_agents.kit import kit_for
+from solitaire_agents.network.encoder import encoder_for
+from solitaire_agents.planning.guide import guide_for, guiding_archives
+from solitaire_agents.planning.lines import Lister
+from solitaire_agents.planning.rollouts import evaluate, new_stack
+from solitaire_agents.simulator import SHOWED, WINS
 from tests.support import label, make, play, random_game
 
 RULES = [{"draw": draw, "passes": passes} for draw in (1, 3) for passes in (None, 3)]
@@ -20,7 +26,7 @@ def test_the_heuristic_beats_the_published_ones():
 
 
 @pytest.mark.slow
-def test_search_improves_on_its_own_scorer():
+def test_search_improves_on_its_own_network():
     env = make("KlondikeForward-v0")
     assert (
         win_rate("search:rollouts=200", env, 150) > win_rate("search:rollouts=0", env, 150) + 0.02
@@ -47,3 +53,81 @@ def test_the_board_has_the_engines_moves(options):
             simulator.read(node, world, observation)
             listed = set(moves[: simulator.legal(node, world, moves)].tolist()) - {board.DRAW}
             assert listed == set(as_moves[np.flatnonzero(info["action_mask"][:-1])].tolist())
+
+
+def positions_to_plan_from(options):
+    """A guide, and nodes from random games, each of which has just been read into its world."""
+    env = make("KlondikeForward-v0", **options)
+    game = env.unwrapped.game
+    guide = guide_for(game, guiding_archives(game)[-1])
+    for deal in range(4):
+        for observation, _ in list(random_game(env, deal, 40))[:-1:4]:
+            node = guide.simulator.blank.copy()
+            simulator.read(node, guide.desk.world, observation)
+            yield guide, kit_for(game).search, node
+
+
+def end_of(guide, node, moves):
+    node, legal, key = node.copy(), np.zeros(157, np.int64), np.zeros(5, np.int64)
+    for move in moves:
+        assert move in legal[: simulator.legal(node, guide.desk.world, legal)]
+        outcome = simulator.play(node, guide.desk.world, move)
+    simulator.key(node, guide.desk.world, key)
+    return outcome, tuple(key)
+
+
+@pytest.mark.parametrize("options", RULES, ids=label)
+def test_a_line_shows_its_card_as_early_as_it_can_and_the_rest_may_follow(options):
+    postponed = 0
+    for guide, settings, node in positions_to_plan_from(options):
+        lister = Lister(guide, settings)
+        lines = lister.likeliest(node, lister.steps(node, lister.any_move), 8)
+        ends = [end_of(guide, node, line.urgent) for line in lines]
+        assert len(set(ends)) == len(lines)
+        assert all(outcome & SHOWED for outcome, _ in ends)
+        for line in lines:
+            rest = list(line.moves[::-1])
+            for move in line.urgent:
+                rest.remove(move)
+            if line.moves.count(board.DRAW) < 2:
+                whole = end_of(guide, node, [*line.urgent, *rest[::-1]])
+                assert whole[1] == end_of(guide, node, line.moves)[1]
+            postponed += len(rest)
+    assert postponed
+
+
+@pytest.mark.parametrize("draw", [1, 3])
+def test_remembered_orders_of_moves_are_the_networks_own(draw):
+    # With limited passes, the order of the stock that has shown is part of what is known.
+    for guide, settings, node in positions_to_plan_from({"draw": draw, "passes": 3}):
+        values = np.empty((2, 30, 2))
+        for remembers, out in zip((True, False), values, strict=True):
+            stack = new_stack(guide.simulator, settings._replace(remembers=remembers, backtracks=3))
+            roots, lines = np.tile(node, (30, 1)), np.full((2, 1), -1)
+            evaluate(guide.desk, stack._replace(progress=0.5), roots, lines, 5, 0, WINS, out)
+        assert (values[0] == values[1]).all()
+
+
+def test_a_move_is_described_by_the_base_that_it_works_toward():
+    env, goals = make("KlondikeForwardDrawOne-v0"), set()
+    encoder = encoder_for(env.unwrapped.game, 4)
+    features, column = encoder.features, len(ways_out.MOVE_SIZES) - 12
+    first = features.first_rows[len(features.position_sizes) + column]
+    for deal in range(40):
+        observation, info = env.reset(options={"deal": deal})
+        cards = env.unwrapped.views(observation)["cards"]
+        planes = dict(zip(env.unwrapped.game.layout.fields[0].planes, cards.T, strict=True))
+        actions = np.flatnonzero(info["action_mask"])
+        encoded = encoder.encode(observation[None], 0 * actions, actions)
+        for action, rows in zip(
+            actions[~encoded.dropped], encoded.moves[~encoded.dropped], strict=True
+        ):
+            depth, steps = divmod((rows[column] - first) % sum(features.move_sizes) // 2, 6)
+            card, goals = action // 3, goals | {(depth > 0, steps)}
+            if planes["base"][card]:
+                assert (depth, steps) == (1 + planes["depth"][card], 0)
+            elif action % 3 and card >= 4:
+                children = [(card ^ suit) - 4 for suit in (1, 2)]
+                waiting = [1 + planes["depth"][c] for c in children if planes["base"][c]]
+                assert not waiting or (depth, steps) == (max(waiting), 1)
+    assert {(True, 1), (True, 2), (True, 3), (False, 1)} <= goals

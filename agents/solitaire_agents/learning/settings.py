@@ -138,7 +138,10 @@ def settings_for(game: Game, overrides: dict[str, Any]) -> Settings:
     own = _read(kit.folder).get("preset", []) if kit.folder else []
     values = general["default"]
     values |= {"features": kit.features[-1].version} if kit.features else {"policy": "mlp"}
-    facts = game.options | {key: (values | overrides)[key] for key in ("algo", "policy")}
+    options = {
+        name: "none" if v is None else v for name, v in game.options.items()
+    }  # TOML has no None
+    facts = options | {key: (values | overrides)[key] for key in ("algo", "policy")}
 
     def matching(by_method: bool) -> dict[str, Any]:
         found: dict[str, Any] = {}

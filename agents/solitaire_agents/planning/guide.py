@@ -1,4 +1,4 @@
-"""The network that orders a planner's moves, if the game has one."""
+"""The networks that order a planner's moves, if the game has any."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -21,17 +21,17 @@ class Guide(NamedTuple):
     desk: Desk
 
 
-def guiding_archive(game: Game, path: str | None = None) -> Archive | None:
-    """The weights at `path`; else the kit's `scorer`, or its `policy`."""
+def guiding_archives(game: Game, path: str | None = None) -> list[Archive]:
+    """The weights at `path`; else the kit's `policy` and its quicker `scorer`, if it has them."""
     if path is None:
-        names = [name for name in ("scorer", "policy") if shipped_files(name, game)]
-        return shipped_archive(names[0], game) if names else None
+        names = [name for name in ("policy", "scorer") if shipped_files(name, game)]
+        return [shipped_archive(name, game) for name in names]
     # Weights from table moves can order forward moves too.
     moves = [k for k, v in game.table_rules.options.items() if game.forward_rules.options[k] != v]
     archive = fitting_archive(Path(str(path)), game, {*kit_for(game).interchangeable, *moves})
     if archive.description["policy"] != "structured":
         raise ValueError(f"{path} is not a move scorer: a plain network cannot guide the search")
-    return archive
+    return [archive]
 
 
 def guide_for(game: Game, archive: Archive | None) -> Guide:

@@ -38,7 +38,7 @@ def rate_moves(
     observation, actions = checked_inputs(game, observation, mask)
     samples, rng = whole_number("samples", samples, 1, MOST_SAMPLES), np.random.default_rng(seed)
     state, forward = game.sample_state(observation, 0), game.forward_rules
-    settings = kit_for(game).search._replace(backtracks=0, progress=0.0)
+    settings = kit_for(game).search._replace(backtracks=0, progress=0.0, remembers=False)
     archive = shipped_archive("policy", forward) if shipped_files("policy", game) else None
     with announced("the search"):
         simulator, desk = guide_for(forward, archive)

@@ -1,4 +1,4 @@
-"""The search's kernels: expanding a position, and playing sampled ones out."""
+"""Playing sampled positions out, in the network's order."""
 
 from typing import NamedTuple
 
@@ -6,19 +6,14 @@ import numpy as np
 
 from solitaire_agents.calling import call, call_float
 from solitaire_agents.kit import SearchSettings
-from solitaire_agents.network.scoring import (
-    Desk,
-    list_moves,
-    score_moves,
-    shortlist,
-    to_probabilities,
-)
+from solitaire_agents.network.scoring import Desk, list_moves, score_moves
 from solitaire_agents.simulator import SHOWED, WINS, Simulator, copy_words, digest
-from solitaire_envs.arrays import Bools, Doubles, Words
+from solitaire_envs.arrays import Doubles, Words
 from solitaire_envs.compiled import inlined, kernel
 from solitaire_envs.deals.shuffling import splitmix
 
-_MEMORY_BITS = 10
+_MEMORY_BITS, _ORDER_BITS = 10, 15
+_PACKED = 7  # the moves that fit in a word, beside their count
 # A frame: whether the move into it showed a card, and how many of its moves are untried.
 _SHOWED, _LEFT = range(2)
 
@@ -34,11 +29,13 @@ class Stack(NamedTuple):
     untried: Words
     """Each frame's best move is last. It keeps only as many as backtracking could reach."""
     memory: Words
+    orders: Words
+    """A forgetful table of positions: a hash, and the untried moves as bytes. It may be empty."""
     key: Words
 
 
 def new_stack(simulator: Simulator, settings: SearchSettings) -> Stack:
-    widest = min(len(simulator.moves), settings.backtracks + 32)
+    widest = _PACKED if settings.remembers else min(len(simulator.moves), settings.backtracks + 32)
     return Stack(
         int(settings.backtracks),
         float(settings.hindsight),
@@ -47,26 +44,9 @@ def new_stack(simulator: Simulator, settings: SearchSettings) -> Stack:
         np.zeros((settings.depth, 2), np.int64),
         np.zeros((settings.depth, widest), np.int64),
         np.zeros(1 << _MEMORY_BITS, np.int64),
+        np.zeros((settings.remembers << _ORDER_BITS, 2), np.int64),
         np.zeros(simulator.key_size, np.int64),
     )
-
-
-@kernel
-def expand(desk: Desk, node: Words, allowed: Bools, children: Words, outcomes: Words) -> int:
-    """Play each `allowed` move worth a thought, and count them. `desk` has their probabilities."""
-    total = 0
-    for index in range(call(desk.rules.legal, node, desk.world, desk.moves)):
-        desk.moves[total] = desk.moves[index]
-        total += allowed[desk.moves[index]]
-    total = shortlist(desk, node, total)
-    for index in range(total):
-        desk.scores[index] = 1 / total
-    if total > 1 and desk.network.blocks:
-        to_probabilities(desk.scores, total, score_moves(desk, node, total))
-    for index in range(total):
-        copy_words(node, children[index], len(node))
-        outcomes[index] = call(desk.rules.play, children[index], desk.world, desk.moves[index])
-    return total
 
 
 @inlined
@@ -80,7 +60,7 @@ def _seen_before(desk: Desk, stack: Stack, node: Words, salt: int) -> bool:
 
 
 @inlined
-def _list_untried(desk: Desk, stack: Stack, depth: int, salt: int) -> None:
+def _order_moves(desk: Desk, stack: Stack, depth: int, salt: int) -> None:
     node, moves, scores = stack.nodes[depth], desk.moves, desk.scores
     total = list_moves(desk, node)
     if total > 1 and desk.network.blocks:
@@ -98,17 +78,41 @@ def _list_untried(desk: Desk, stack: Stack, depth: int, salt: int) -> None:
     copy_words(moves[total - kept :], stack.untried[depth], kept)
 
 
-@kernel
-def _rollout(desk: Desk, stack: Stack, salt: int) -> float:
+@inlined
+def _list_untried(desk: Desk, stack: Stack, depth: int, salt: int, seed: int) -> None:
+    """The node's key is in `stack`. Most positions have come up before, after another line."""
+    orders, untried, frame = stack.orders, stack.untried[depth], stack.frames[depth]
+    hashed = digest(stack.key, len(stack.key), seed) if len(orders) else 0
+    slot = hashed >> 64 - _ORDER_BITS & len(orders) - 1
+    if len(orders) and orders[slot, 0] == hashed:
+        frame[_LEFT] = orders[slot, 1] & 255
+        for index in range(_PACKED):
+            untried[index] = orders[slot, 1] >> 8 * (index + 1) & 255
+        return
+    _order_moves(desk, stack, depth, salt)
+    if len(orders):
+        packed = frame[_LEFT]
+        for index in range(_PACKED):
+            packed |= (untried[index] & 127) << 8 * (index + 1)
+        orders[slot, 0], orders[slot, 1] = hashed, packed
+
+
+@inlined
+def _rollout(desk: Desk, stack: Stack, salt: int, seed: int, goal: int) -> float:
     """Play `nodes[0]` depth first in the network's order, and give 0 to 1 for how easily it wins.
 
     Taking moves back is fair as far as the last card shown. Going further uses hindsight, so each
-    shown card that must be taken back shrinks the value.
+    shown card that must be taken back shrinks the value. Any outcome in `goal` counts as a win.
+    Rollouts with one `seed` share their orders of moves.
     """
     nodes, frames, backtracks = stack.nodes, stack.frames, stack.backtracks
     depth, value, consolation = 0, 1.0, -np.inf if stack.progress else 0.0
-    _list_untried(desk, stack, depth, salt)
+    call(desk.rules.key, nodes[0], desk.world, stack.key)
+    arrived = True
     while True:
+        if arrived:
+            _list_untried(desk, stack, depth, salt, seed)
+            arrived = False
         if frames[depth, _LEFT] == 0 or depth + 1 == len(nodes):
             if stack.progress:
                 reached = call_float(desk.rules.progress, nodes[depth], desk.world)
@@ -123,17 +127,23 @@ def _rollout(desk: Desk, stack: Stack, salt: int) -> float:
         child, move = nodes[depth + 1], stack.untried[depth, frames[depth, _LEFT]]
         copy_words(nodes[depth], child, len(child))
         outcome = call(desk.rules.play, child, desk.world, move)
-        if outcome & WINS:
+        if outcome & goal:
             return max(value, consolation)
         if not _seen_before(desk, stack, child, salt):
-            depth += 1
+            depth, arrived = depth + 1, True
             frames[depth, _SHOWED] = outcome & SHOWED
-            _list_untried(desk, stack, depth, salt)
 
 
 @kernel
 def evaluate(
-    desk: Desk, stack: Stack, roots: Words, lines: Words, seed: int, first: int, values: Doubles
+    desk: Desk,
+    stack: Stack,
+    roots: Words,
+    lines: Words,
+    seed: int,
+    first: int,
+    goal: int,
+    values: Doubles,
 ) -> None:
     """Fill `values[sample, line]` from sample `first` on. A line's moves are padded with -1.
 
@@ -151,7 +161,9 @@ def evaluate(
                 if lines[line, step] >= 0:
                     outcome = call(desk.rules.play, node, desk.world, lines[line, step])
             salt = splitmix(sample, line + 1, 1 << 62)
-            values[sample, line] = 1.0 if outcome & WINS else _rollout(desk, stack, salt)
+            values[sample, line] = (
+                1.0 if outcome & WINS else _rollout(desk, stack, salt, seed, goal)
+            )
 
 
 @kernel
@@ -160,5 +172,6 @@ def count_wins(desk: Desk, stack: Stack, states: Words, seed: int) -> int:
     wins = 0
     for sample in range(len(states)):
         call(desk.rules.enter, stack.nodes[0], desk.world, states[sample])
-        wins += _rollout(desk, stack, splitmix(seed, sample + 1, 1 << 62)) == 1.0
+        salt = splitmix(seed, sample + 1, 1 << 62)
+        wins += _rollout(desk, stack, salt, salt, WINS) == 1.0
     return wins

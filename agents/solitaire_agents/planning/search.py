@@ -4,45 +4,30 @@ Nothing is learned between one shown card and the next, so it decides once for e
 likeliest lines that end in showing a card, and races them on the same sampled arrangements.
 """
 
-import heapq
 import math
 from collections import deque
 from collections.abc import Hashable, Sequence
-from typing import Any, NamedTuple
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from solitaire_agents.agent import checked_inputs
 from solitaire_agents.compiling import announced
-from solitaire_agents.kit import kit_for
-from solitaire_agents.planning import rollouts as kernels
-from solitaire_agents.planning.guide import guide_for, guiding_archive
+from solitaire_agents.kit import SearchSettings, kit_for
+from solitaire_agents.planning.guide import guide_for, guiding_archives
+from solitaire_agents.planning.lines import Line, Lister, Step
+from solitaire_agents.planning.rollouts import evaluate, new_stack
 from solitaire_agents.planning.solver import decide
-from solitaire_agents.simulator import count_unseen
+from solitaire_agents.simulator import NEARLY_WINS, WINS, count_unseen
 from solitaire_envs import Game
-from solitaire_envs.arrays import Bools, Bytes, Words
+from solitaire_envs.arrays import Bools, Bytes, Doubles, Words
 from solitaire_envs.checks import whole_number
 
-_MOST_EXPANSIONS = 300
-_NEGLIGIBLE = 0.003  # a gain in the chance of winning that is not worth more samples
 _FIRST_SAMPLES = 12
 _SLICE = 256  # samples between looks at Ctrl-C
 _UNGUIDED_PROGRESS = 0.5  # random rollouts seldom win, so they need more to go on
-
-Moves = tuple[int, ...]
-
-
-class _Line(NamedTuple):
-    cost: float
-    """Minus the network's log-probability."""
-    moves: Moves
-
-
-class _Step(NamedTuple):
-    chance: float
-    child: Moves
-    move: int
-    ends_line: bool
+_FAR = 6  # unseen cards, with fewer of which a near win is not taken for a win
 
 
 class SearchAgent:
@@ -51,22 +36,24 @@ class SearchAgent:
     def __init__(
         self, game: Game, seed: int | None, rollouts: int | None = None, scorer: str | None = None
     ) -> None:
-        self._game, self._settings = game, kit_for(game).search
+        self._game, self._settings = game, self._settings_for(game)
         budget = self._settings.rollouts if rollouts is None else rollouts
         self._budget = whole_number("rollouts", budget, 0, 10_000_000)
-        self._scorer, archive = scorer, guiding_archive(game, scorer)
-        self.fingerprint = f"{archive and archive.digest()} {self._budget} {tuple(self._settings)}"
-        if archive is None and not self._settings.progress:
+        self._scorer, archives = scorer, guiding_archives(game, scorer)
+        digests = " ".join(archive.digest() for archive in archives)
+        self.fingerprint = f"{digests or None} {self._budget} {tuple(self._settings)}"
+        if not archives and not self._settings.progress:
             self._settings = self._settings._replace(progress=_UNGUIDED_PROGRESS)
         self._plan: deque[int] = deque()
         self._trail: dict[Hashable, None] = {}
         """The positions since a card last showed; the last is the one expected next."""
         with announced("the search"):
-            self._simulator, self._desk = guide_for(game, archive)
-            self._stack = kernels.new_stack(self._simulator, self._settings)
-            self._any_move = np.ones(len(game.action_names), np.bool_)
-            self._children = np.empty((len(self._any_move), len(self._simulator.blank)), np.int64)
-            self._outcomes = np.empty(len(self._any_move), np.int64)
+            guides = [guide_for(game, each) for each in archives] or [guide_for(game, None)]
+            world = max((guide.desk.world for guide in guides), key=len)
+            desks = [guide.desk._replace(world=world) for guide in guides]
+            self._simulator, self._desk = guides[0].simulator, desks[0]
+            self._players = [(desk, new_stack(self._simulator, self._settings)) for desk in desks]
+            self._lister = Lister(guides[0]._replace(desk=self._desk), self._settings)
             self._load_kernels()
         self.reseed(seed)
 
@@ -85,9 +72,10 @@ class SearchAgent:
         state = self._game.deal_state(0)
         observation = self._game.observe(state)[0]
         node = self._read(observation)
-        lines = [_Line(0.0, (step.move,)) for step in self._expand(node, self._any_move)[:1]]
-        if self._budget and lines:
-            self._race(lines * 2, observation, node, certain=True)
+        steps = self._lister.steps(node, self._lister.any_move)
+        if self._budget and steps:
+            self._lister.likeliest(node, steps, 1)
+            self._race([Line(0.0, (steps[0].move,), ())] * 2, observation, node, 0)
             decide(self._game, state, 1)
 
     def reseed(self, seed: int | None) -> None:
@@ -107,7 +95,7 @@ class SearchAgent:
             self._plan.clear()
             self._trail = {here: None}
         if not self._plan or self._plan[0] not in moves:
-            allowed = np.zeros_like(self._any_move)
+            allowed = np.zeros_like(self._lister.any_move)
             allowed[moves] = True
             self._plan = deque(self._choose(observation, node, allowed))
         if not self._plan:
@@ -120,14 +108,12 @@ class SearchAgent:
 
     # A kit with a reduced form of its game overrides these four.
 
+    def _settings_for(self, game: Game) -> SearchSettings:
+        return kit_for(game).search
+
     def _signature(self, node: Words) -> Hashable:
         """What identifies a position from one observation to the next."""
         return self._game.observe(node)[0].tobytes()
-
-    def _essence(self, node: Moves) -> Hashable:
-        """What is the same for positions that are as good as each other."""
-        self._simulator.key(np.array(node), self._desk.world, self._stack.key)
-        return self._stack.key.tobytes()
 
     def _exact_line(self, state: Words, node: Words) -> Sequence[int] | None:
         """The solver's moves from a state with no card in doubt; None if all thought is in vain."""
@@ -149,62 +135,27 @@ class SearchAgent:
 
     def _choose(self, observation: Bytes, node: Words, allowed: Bools) -> Sequence[int]:
         state = self._game.sample_state(observation, 0)  # refuses an impossible observation
-        steps = self._expand(node, allowed)
+        steps = self._lister.steps(node, allowed)
         fresh = [step for step in steps if self._signature(np.array(step.child)) not in self._trail]
         steps = fresh or steps
         if self._budget and steps and not self._plays_itself(node):
-            certain = count_unseen(self._game, state) <= 1
-            line = self._exact_line(state, node) if certain else ()
+            unseen = count_unseen(self._game, state)
+            line = self._exact_line(state, node) if unseen <= 1 else ()
             if line and allowed[line[0]]:
                 return line
-            if line is not None and (lines := self._likeliest_lines(node, steps)):
-                return self._race(lines, observation, node, certain).moves
-        return self._first_choices(steps)
+            if line is not None and (lines := self._candidates(node, steps)):
+                return self._race(lines, observation, node, unseen).urgent
+        return self._lister.first_choices(steps)
 
-    def _first_choices(self, steps: list[_Step]) -> list[int]:
-        """The network's own line, until a card shows or no move is left."""
-        moves: list[int] = []
-        while steps and len(moves) < self._settings.depth:
-            best = max(steps)
-            moves.append(best.move)
-            steps = [] if best.ends_line else self._expand(best.child, self._any_move)
-        return moves
-
-    def _expand(self, node: Moves | Words, allowed: Bools) -> list[_Step]:
-        desk, children, outcomes = self._desk, self._children, self._outcomes
-        total = kernels.expand(desk, np.asarray(node), allowed, children, outcomes)
-        columns = (
-            column[:total].tolist() for column in (desk.scores, children, desk.moves, outcomes)
-        )
-        return [
-            _Step(chance, tuple(child), move, outcome != 0)
-            for chance, child, move, outcome in zip(*columns, strict=True)
-        ]
-
-    def _likeliest_lines(self, node: Words, steps: list[_Step]) -> list[_Line]:
-        """Best first, and only the likeliest way to each distinct position.
-
-        Where no card will show and no win is in sight, the lines are single moves.
-        """
-        frontier: list[tuple[float, Moves, Moves, bool]]
-        frontier = sorted((-math.log(s.chance), (s.move,), s.child, s.ends_line) for s in steps)
-        singles = [_Line(cost, moves) for cost, moves, _, _ in frontier]
-        seen, lines = {self._essence(tuple(node.tolist()))}, list[_Line]()
+    def _candidates(self, node: Words, steps: list[Step]) -> list[Line]:
+        """Where no card will show and no win is in sight, the lines are single moves."""
         wanted = max(2, min(self._settings.lines, self._budget // (3 * _FIRST_SAMPLES)))
-        while frontier and len(lines) < wanted:
-            cost, moves, here, ends_line = heapq.heappop(frontier)
-            key = self._essence(here)
-            if key in seen:
-                continue
-            seen.add(key)
-            if ends_line:
-                lines.append(_Line(cost, moves))
-            elif len(seen) < _MOST_EXPANSIONS * (1 if lines else 10):
-                for chance, child, move, ends in self._expand(here, self._any_move):
-                    heapq.heappush(frontier, (cost - math.log(chance), (*moves, move), child, ends))
-        return lines or (singles if self._stack.progress else [])
+        lines = self._lister.likeliest(node, steps, wanted)
+        if lines or not self._settings.progress:
+            return lines
+        return sorted(Line(-math.log(step.chance), (step.move,), (step.move,)) for step in steps)
 
-    def _race(self, lines: list[_Line], observation: Bytes, node: Words, certain: bool) -> _Line:
+    def _race(self, lines: list[Line], observation: Bytes, node: Words, unseen: int) -> Line:
         """Successive halving, which also drops a line once it can hardly beat the leader."""
         rows = np.full((len(lines), max(len(line.moves) for line in lines)), -1)
         for row, line in zip(rows, lines, strict=True):
@@ -212,14 +163,13 @@ class SearchAgent:
         costs = np.array([line.cost for line in lines])
         seed, left = int(self._rng.integers(2**62)), self._budget
         alive, values = np.arange(len(lines)), np.empty((0, len(lines)))
-        settled = certain and self._desk.network.blocks  # every sample would go the same way
+        settled = unseen <= 1 and self._desk.network.blocks  # every sample would go the same way
         while len(alive) > 1 and left >= len(alive) and not (settled and len(values)):
             samples = min(max(_FIRST_SAMPLES, len(values) // 2), _SLICE, left // len(alive))
-            fresh = np.empty((1 if settled else samples, len(alive)))
-            roots = np.tile(node, (len(fresh), 1))
-            if self._simulator.arrange is None and not certain:
+            roots = np.tile(node, (1 if settled else samples, 1))
+            if self._simulator.arrange is None and unseen > 1:
                 roots[:] = [self._read(observation) for _ in roots]
-            kernels.evaluate(self._desk, self._stack, roots, rows[alive], seed, len(values), fresh)
+            fresh = self._play_out(roots, rows[alive], seed, len(values), unseen)
             values, left = np.concatenate([values, fresh]), left - fresh.size
             taken = len(values)
             prior = self._settings.prior * costs[alive] * math.sqrt(100 / taken)
@@ -227,8 +177,19 @@ class SearchAgent:
             order = np.argsort(-merit, kind="stable")
             alive, values, merit = alive[order], values[:, order], merit[order]
             error = np.sqrt(((values - values[:, :1]).var(axis=0) + 1 / taken) / taken)
-            hopeful = merit + 2 * error > merit[0] + _NEGLIGIBLE
+            hopeful = merit + 2 * error > merit[0] + self._settings.negligible
             hopeful[0] = True
             hopeful[max(2, round(len(lines) ** (left / self._budget) * 1.3)) :] = False
             alive, values = alive[hopeful], values[:, hopeful]
         return lines[int(alive[0])]
+
+    def _play_out(self, roots: Words, rows: Words, seed: int, first: int, unseen: int) -> Doubles:
+        """A value for each sample and line. Two networks' errors partly cancel, so both play."""
+        values, goal = np.empty((len(roots), len(rows))), WINS + NEARLY_WINS * (unseen >= _FAR)
+        share = self._settings.policy_share if len(self._players) == 2 else 1.0
+        shares = pairwise((0, math.ceil(len(roots) * share), len(roots)))
+        for (desk, stack), (start, stop) in zip(self._players, shares, strict=False):
+            evaluate(
+                desk, stack, roots[start:stop], rows, seed, first + start, goal, values[start:stop]
+            )
+        return values

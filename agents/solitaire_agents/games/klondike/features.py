@@ -58,7 +58,7 @@ def few(cards: int) -> int:
 
 
 @inlined
-def _height(foundation: int, suit: int) -> int:
+def height(foundation: int, suit: int) -> int:
     return count(foundation & CLUBS << suit)
 
 
@@ -90,7 +90,7 @@ def status(planes: tuple[int, int, int], card: int) -> int:
 
 
 @inlined
-def _pair(planes: tuple[int, int, int], card: int) -> int:
+def pair(planes: tuple[int, int, int], card: int) -> int:
     return int(_PAIRS[status(planes, card) << 3 | status(planes, card ^ 3)])
 
 
@@ -198,10 +198,10 @@ def describe_move(node: Words, world: Words, move: int, out: Words) -> int:
     # The card and its relatives.
     rank, suit, twin, child, parent = card >> 2, card & 3, card ^ 3, (card ^ 1) - 4, (card ^ 1) + 4
     depth, rival = _deepest(world, was_base), _deepest(world, old_moves)
-    lag = max(0, min(4, rank - _height(node[FOUNDATION], suit)))
-    twin_lag = max(0, min(5, rank + 1 - _height(foundation, suit ^ 3)))
-    first_lag = max(0, min(5, rank + 1 - _height(foundation, suit ^ 1)))
-    second_lag = max(0, min(5, rank + 1 - _height(foundation, suit ^ 2)))
+    lag = max(0, min(4, rank - height(node[FOUNDATION], suit)))
+    twin_lag = max(0, min(5, rank + 1 - height(foundation, suit ^ 3)))
+    first_lag = max(0, min(5, rank + 1 - height(foundation, suit ^ 1)))
+    second_lag = max(0, min(5, rank + 1 - height(foundation, suit ^ 2)))
     uncovered = (outlook[FREE] >> card & 1) + (outlook[_BOTH_FREE] >> card & 1)
     homes = (outlook[FREE] >> parent & 1) + (outlook[_BOTH_FREE] >> parent & 1)
     homes = max(0, min(2, room)) if rank == 12 else homes
@@ -211,13 +211,13 @@ def describe_move(node: Words, world: Words, move: int, out: Words) -> int:
     out[0] = rank * 2 + turns_card
     out[1] = (depth * 2 + (rival > depth)) * 2 + (0 < rival <= depth)
     out[2] = (status(planes, twin) * 3 + uncovered) * 2 + (old_ready >> twin & 1)
-    out[3] = _pair(planes, child) * 2 + (fits >> (child & 63) & 1)
-    out[4] = _pair(planes, card - 8)
-    out[5] = _pair(planes, parent) * 3 + homes
+    out[3] = pair(planes, child) * 2 + (fits >> (child & 63) & 1)
+    out[4] = pair(planes, card - 8)
+    out[5] = pair(planes, parent) * 3 + homes
     out[6] = status(planes, card + 4) * 8 + status(planes, card + 8)
     out[7] = status(planes, card - 4) * 5 + lag
     out[8] = (twin_lag * 6 + min(first_lag, second_lag)) * 6 + max(first_lag, second_lag)
-    out[9] = _pair(planes, child - 8)
+    out[9] = pair(planes, child - 8)
     out[24] = (parent_lag * 2 + (under & deep != 0)) * 4 + min(3, count(under & bases) + homes // 2)
     out[25] = status(planes, twin + 4) * 8 + status(planes, twin - 4)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
-from solitaire_agents.games.klondike import features, items, prospects, simulator
+from solitaire_agents.games.klondike import features, items, prospects, simulator, ways_out
 from solitaire_agents.games.klondike.adapter import StockAdapter
 from solitaire_agents.games.klondike.heuristic import HeuristicAgent
 from solitaire_agents.games.klondike.search import BoardSearch
@@ -73,16 +73,34 @@ _THIRD = replace(
     space=prospects.SPACE,
     items=None,
 )
+_FOURTH = replace(
+    _THIRD,
+    version=4,
+    position_sizes=ways_out.POSITION_SIZES,
+    move_sizes=ways_out.MOVE_SIZES,
+    describe_position=ways_out.describe_position,
+    describe_move=ways_out.describe_move,
+    space=ways_out.SPACE,
+)
 
 KIT = Kit(
     agents={
         "heuristic": lambda game, seed, without="": HeuristicAgent(game, without),
         "search": BoardSearch,
     },
-    features=(_FIRST, _SECOND, _THIRD),
+    features=(_FIRST, _SECOND, _THIRD, _FOURTH),
     folder=Path(__file__).parent,
     interchangeable=("passes",),
-    search=SearchSettings(rollouts=3000, depth=320),
+    search=SearchSettings(
+        rollouts=6000,
+        lines=32,
+        prior=0.004,
+        depth=320,
+        positions=400,
+        negligible=0.005,
+        postpones=True,
+        remembers=True,
+    ),
     solver=decide,
     adapter=StockAdapter,
     references=_references,

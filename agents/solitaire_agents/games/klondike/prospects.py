@@ -37,6 +37,7 @@ _NOW = OUTLOOK + features.OUTLOOK_SIZE
 _SURE, _LIKELY = _NOW + 2 * _SIZE, _NOW + 3 * _SIZE
 SPACE = _LIKELY + _SIZE - OUTLOOK
 _STEPS = 5
+Sets = tuple[int, int, int, int, int, int, int]
 
 
 @inlined
@@ -46,10 +47,8 @@ def _residue(survey: Words, gone: int, residue: int) -> int:
     return int(survey[RESIDUES + residue] & before | survey[RESIDUES + (residue + 1) % 3] & ~before)
 
 
-@kernel
-def _look_ahead(
-    world: Words, sets: tuple[int, int, int, int, int, int, int], gone: int, shifts: bool, at: int
-) -> None:
+@inlined
+def _look_ahead(world: Words, sets: Sets, gone: int, shifts: bool, at: int) -> None:
     """With `shifts`, playing a talon card brings the later ones of the next remainder in reach."""
     face_up, bases, home, talon, reach, free, room = sets
     survey, hidden = world[SURVEY:], world[OUTLOOK + features.HIDDEN]
@@ -68,7 +67,7 @@ def _look_ahead(
         moved, played, home = moved | moving, played | playing, home | up
         bases, talon = bases & ~moving, talon & ~playing
         while playing:
-            index = survey[INDEX_OF + lowest(playing)] % 24
+            index = survey[INDEX_OF + lowest(playing)] & 31
             playing &= playing - 1
             reach |= survey[CARD_AT + max(-1, index - 1 - (index - 1 == gone))]
             later = ~survey[BEFORE + index]
@@ -77,6 +76,17 @@ def _look_ahead(
             reach |= once & _residue(survey, gone, 0) | twice & _residue(survey, gone, 1)
     world[at + _MOVED], world[at + _PLAYED], world[at + _HOME] = moved, played, home
     world[at + _HOPE], world[at + _FIRST_TURN] = hope, first_turn
+
+
+@inlined
+def _look_twice(node: Words, world: Words, sets: Sets, gone: int, at: int) -> None:
+    """The sure prospects, and then the likely ones, which differ only if a talon card is played."""
+    _look_ahead(world, sets, gone, False, at)
+    if world[at + _PLAYED] and node[TURNS]:
+        _look_ahead(world, sets, gone, True, at + _SIZE)
+    else:
+        for word in range(_SIZE):
+            world[at + _SIZE + word] = world[at + word]
 
 
 @kernel
@@ -89,8 +99,7 @@ def describe_position(node: Words, world: Words, out: Words) -> None:
         empty_columns(face_up, bases),
     )
     sets = face_up, bases, node[FOUNDATION], node[TALON], reach, free, room
-    _look_ahead(world, sets, 24, False, _NOW)
-    _look_ahead(world, sets, 24, node[TURNS] != 0, _NOW + _SIZE)
+    _look_twice(node, world, sets, 24, _NOW)
     sure, likely = world[_NOW:], world[_NOW + _SIZE :]
     turns = min(3, count(sure[_MOVED] & world[DEEP])) * 3 + few(likely[_MOVED] & ~sure[_MOVED])
     out[_SHARED] = turns * 6 + likely[_FIRST_TURN]
@@ -142,8 +151,7 @@ def describe_move(node: Words, world: Words, move: int, out: Words) -> int:
         (face_up, bases, home, talon, reach, after[5], after[6]),
         int(move != DRAW) << (move >> 1),
     )
-    _look_ahead(world, sets, gone, False, _SURE)
-    _look_ahead(world, sets, gone, node[TURNS] != 0, _LIKELY)
+    _look_twice(node, world, sets, gone, _SURE)
     sure, likely = world[_SURE:], world[_LIKELY:]
     _compare(world, world[_NOW:], sure, bit, own)
     _compare(world, world[_NOW + _SIZE :], likely, bit, out[_OWN + 4 :])

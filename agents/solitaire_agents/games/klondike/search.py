@@ -1,12 +1,14 @@
 """The search on the reduced board."""
 
 from collections.abc import Hashable, Sequence
+from typing import Any
 
 import numpy as np
 
 from solitaire_agents.games.klondike import board
 from solitaire_agents.games.klondike.solver import decide
-from solitaire_agents.planning.search import Moves, SearchAgent
+from solitaire_agents.kit import SearchSettings
+from solitaire_agents.planning.search import SearchAgent
 from solitaire_envs.arrays import Words
 from solitaire_envs.klondike import Klondike
 
@@ -14,18 +16,18 @@ from solitaire_envs.klondike import Klondike
 class BoardSearch(SearchAgent):
     _game: Klondike
 
+    def _settings_for(self, game: Any) -> SearchSettings:
+        settings = super()._settings_for(game)
+        if game.draw == 3 or game.passes:
+            return settings
+        # With the whole talon in reach, lines are few and close, so samples count for the most.
+        return settings._replace(
+            rollouts=8000, lines=8, prior=0.0025, positions=150, negligible=0.004, policy_share=0.0
+        )
+
     def _signature(self, node: Words) -> Hashable:
         # Each observation numbers the talon's places afresh.
         return np.delete(node, board.PLACES).tobytes()
-
-    def _essence(self, node: Moves) -> Hashable:
-        """`node`, with the waste's size left out where every size reaches the same cards."""
-        waste, world = node[board.WASTE], self._desk.world
-        if world[board.FOLDED] and (
-            waste % world[board.STRIDE] == 0 or waste == node[board.PLACES].bit_count()
-        ):
-            return (*node[: board.WASTE], 0, *node[board.WASTE + 1 :])
-        return node
 
     def _exact_line(self, state: Words, node: Words) -> Sequence[int]:
         if node[board.UNSEEN]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from solitaire_agents.games.klondike import board
 from solitaire_agents.games.klondike.board import BASES, BENEATH, DEPTH, FACE_UP, HIDDEN
-from solitaire_agents.simulator import SHOWED, WINS, Simulator, whole_node
+from solitaire_agents.simulator import NEARLY_WINS, SHOWED, WINS, Simulator
 from solitaire_envs import Game
 from solitaire_envs.arrays import Bytes, Words
 from solitaire_envs.bits import count, highest, lowest
@@ -21,6 +21,7 @@ from solitaire_envs.klondike.rules import down_at
 
 SURVEY = board.WORLD_SIZE
 OUTLOOK = SURVEY + board.SURVEY_SIZE
+_KEY_SIZE, _PRIME = 5, 2**55 - 55
 
 
 @kernel
@@ -107,7 +108,10 @@ def safe_move_alone(node: Words, world: Words, moves: Words, total: int) -> int:
 
 @kernel
 def play(node: Words, world: Words, move: int) -> int:
-    return SHOWED * board.play(node, world, move) + WINS * board.is_won(node, world)
+    showed = board.play(node, world, move)
+    known = count(node[FACE_UP] | node[board.FOUNDATION] | node[board.TALON])
+    nearly = showed & (known >= 51) & (world[board.FOLDED] != 0)
+    return int(SHOWED * showed + WINS * board.is_won(node, world) + NEARLY_WINS * nearly)
 
 
 @kernel
@@ -115,10 +119,30 @@ def progress(node: Words, world: Words) -> float:
     return count(node[FACE_UP] | node[board.FOUNDATION]) / 52
 
 
+@kernel
+def key(node: Words, world: Words, out: Words) -> None:
+    """All that a player knows, among positions that come from one observation."""
+    bases, depths, order = node[BASES], 0, 0
+    while bases:
+        depths, bases = depths << 3 | world[DEPTH + lowest(bases)], bases & bases - 1
+    if not world[board.FOLDED]:
+        for place in range(highest(node[board.PLACES]) + 1 - node[board.UNSEEN]):
+            order = (order * 67 + world[board.TALON_AT + place]) % _PRIME
+    out[0], out[1], out[2] = node[board.FOUNDATION], node[FACE_UP], node[BASES]
+    waste = node[board.WASTE]
+    # Every such size of the waste leaves the same cards within reach.
+    if world[board.FOLDED] and (
+        world[board.STRIDE] == 1 or waste % 3 == 0 or waste == count(node[board.PLACES])
+    ):
+        waste = 0
+    out[3] = node[board.PLACES] | waste << 24 | node[board.UNSEEN] << 29 | depths << 34
+    out[4] = order << 8 | node[board.TURNS] + 1
+
+
 _MOVES = [board.DRAW if a == DRAW else a // 3 * 2 + (a % 3 > 0) for a in range(DRAW + 1)]
 
 
 def simulator_of(game: Game) -> Simulator:
     blank, moves = np.zeros(board.NODE_SIZE, np.int64), np.array(_MOVES)
-    kernels = enter, read, arrange, legal, play, progress, whole_node
-    return Simulator(blank, OUTLOOK, moves, *kernels, board.NODE_SIZE)
+    kernels = enter, read, arrange, legal, play, progress, key
+    return Simulator(blank, OUTLOOK, moves, *kernels, _KEY_SIZE)
