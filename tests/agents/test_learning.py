@@ -25,6 +25,7 @@ from solitaire_agents.learning import (
     StructuredPolicy,
     load_model,
 )
+from solitaire_agents.learning.embeddings import sum_rows
 from solitaire_agents.learning.legal import Legal
 from solitaire_agents.learning.models import weights_of
 from solitaire_agents.network.archive import Archive
@@ -115,6 +116,19 @@ def test_the_structured_policy_takes_any_point_of_the_space(name):
     noise = np.stack([high, 0 * high, *(env.observation_space.sample() for _ in range(30))])
     _, values, logs = model.policy(torch.as_tensor(noise))
     assert values.isfinite().all() and logs.isfinite().all()
+
+
+@pytest.mark.parametrize("width", [5, 64])
+def test_sums_of_rows_and_their_gradients_are_torchs(width):
+    rng, results = np.random.default_rng(0), []
+    shared, own = rng.integers(20, size=(3, 2)), rng.integers(20, size=(7, 4))
+    owners, start = torch.tensor([0, 0, 0, 2, 2, 2, 2]), rng.normal(size=(20, width))
+    for dtype in (torch.float32, torch.float64):  # the second goes through embedding_bag
+        table = torch.tensor(start, dtype=dtype, requires_grad=True)
+        sums = sum_rows(table, shared, own, owners)
+        sums.square().sum().backward()
+        results.append(torch.cat([sums.detach(), table.grad]).numpy())
+    assert results[0] == pytest.approx(results[1], abs=1e-4)
 
 
 def test_sampling_follows_the_probabilities():

@@ -10,46 +10,13 @@ import torch
 from torch import Tensor, nn
 
 from solitaire_agents.kit import kit_for
+from solitaire_agents.learning.embeddings import sum_rows
 from solitaire_agents.learning.legal import Legal
 from solitaire_agents.network.encoder import Encoded, encoder_for, features_for
 from solitaire_agents.network.features import Features
 from solitaire_envs import Game, env_ids, make_game
-from solitaire_envs.arrays import Floats, Words
-from solitaire_envs.compiled import kernel
 
 _ITEM_WIDTH = 32
-
-
-@kernel
-def _scatter_rows(rows: Words, gradients: Floats, out: Floats) -> None:
-    for bag in range(len(rows)):
-        gradient = gradients[bag]
-        for row in rows[bag]:
-            target = out[row]
-            for unit in range(len(gradient)):
-                target[unit] += gradient[unit]
-
-
-class _SumRows(torch.autograd.Function):
-    """`embedding_bag`, whose own backward pass sorts its indices and takes far longer on a CPU."""
-
-    @staticmethod
-    def forward(context: Any, table: Tensor, rows: Tensor) -> Tensor:
-        context.rows, context.shape = rows.numpy(), table.shape
-        return nn.functional.embedding_bag(rows, table.detach(), mode="sum")
-
-    @staticmethod
-    def backward(context: Any, gradients: Tensor) -> tuple[Tensor, None]:
-        out = torch.zeros(context.shape)
-        _scatter_rows(context.rows, gradients.contiguous().numpy(), out.numpy())
-        return out, None
-
-
-def _sum_rows(table: Tensor, rows: Words) -> Tensor:
-    indices = torch.from_numpy(rows).to(table.device)
-    if table.device.type == "cpu" and table.dtype == torch.float32:
-        return _SumRows.apply(table, indices)  # type: ignore[no-any-return, no-untyped-call]
-    return nn.functional.embedding_bag(indices, table, mode="sum")
 
 
 class MoveActor(nn.Module):
@@ -67,9 +34,8 @@ class MoveActor(nn.Module):
                 self.embedding[list(features.rare_rows), 0], self.out.weight[0, 0] = 2.0, -2.0
 
     def forward(self, encoded: Encoded, legal: Legal) -> Tensor:
-        shared = _sum_rows(self.embedding, encoded.positions) + self.bias
-        first = shared.index_select(0, legal.owners)
-        first = first.add_(_sum_rows(self.embedding, encoded.moves)).relu_()
+        first = sum_rows(self.embedding, encoded.positions, encoded.moves, legal.owners)
+        first = first.add_(self.bias).relu_()
         from_first, from_second = self.out.weight[0].chunk(2)
         return first @ from_first + self.hidden(first).relu_() @ from_second  # type: ignore[no-any-return]
 
@@ -90,7 +56,8 @@ class PositionCritic(nn.Module):
         self.out = nn.Linear(width, 1)
 
     def forward(self, encoded: Encoded) -> Tensor:
-        hidden = _sum_rows(self.embedding, encoded.positions)
+        shared = encoded.positions
+        hidden = sum_rows(self.embedding, shared, shared[:, :0], torch.arange(len(shared)))
         if self.item is None:
             hidden = hidden + self.hidden["bias"]
         else:

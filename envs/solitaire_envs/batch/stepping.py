@@ -21,7 +21,7 @@ FLAGS = 5
 NEXT_STEP, SAME_STEP, DISABLED = range(3)
 STUCK = 1 << 32  # added to the count of resets for a game whose last step was an illegal one
 _FEW_STEPS = 20
-_CACHED_GAMES = 4096
+_CACHED_GAMES, _MASKS_AT_ONCE = 4096, 32
 IDLE = -1  # the action of a game that sits a step out
 
 Source = tuple[Bytes, Bytes, Words]
@@ -97,13 +97,15 @@ def _step_many(
 ) -> int:
     """Step games `first` to `stop`, and count the resets. `flags` must arrive all false."""
     reward, limit, mode = settings
-    resets = 0
+    resets, copied = 0, first
     for game in range(first, stop):
         # Kernels jump about within a row, which defeats the processor's own prefetching. Without
         # this, 65,536 games take a third longer; with it, 1,024 take a tenth longer.
         if len(states) > _CACHED_GAMES:
             prefetch_row(observations, game + 2)
             prefetch_row(states, game + 2)
+            prefetch_row(masks, game + 2)
+            prefetch_row(fresh_masks, game + 2)
         state, mask, observation = states[game], masks[game], observations[game]
         reset = counters[game, ENDED] != 0
         if actions[game] == IDLE:
@@ -130,9 +132,13 @@ def _step_many(
             redeal(state, counters[game], (order, decks, starts), observation, mask)
             flags[RESET, game] = True
             resets += 1
-    # Reading a mask just after it was written would stall the processor.
-    size = (stop - first) * masks.shape[1]
-    _copy(masks[first:stop].reshape(size), fresh_masks[first:stop].reshape(size))
+        # Reading each mask just after it was written would stall the processor.
+        if game + 1 == min(stop, copied + _MASKS_AT_ONCE):
+            size = (game + 1 - copied) * masks.shape[1]
+            _copy(
+                masks[copied : game + 1].reshape(size), fresh_masks[copied : game + 1].reshape(size)
+            )
+            copied = game + 1
     return resets
 
 

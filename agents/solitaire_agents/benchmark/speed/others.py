@@ -27,6 +27,10 @@ _FIRST_STEP = (
     f"import gymnasium as gym; env = gym.make('solitaire_envs:{default_id('play')}'); "
     "env.step(env.reset()[1]['action_mask'].argmax())"
 )
+_FIRST_SEARCH = (
+    "import gymnasium as gym; from solitaire_agents import make_agent; "
+    f"make_agent('search', gym.make('solitaire_envs:{default_id('bench')}'))"
+)
 
 
 def training(seconds: float) -> Iterator[Row]:
@@ -122,3 +126,5 @@ def start_up(seconds: float) -> Iterator[Row]:
         yield Row("start-up", "import solitaire_envs", run("-c", "import solitaire_envs"), "s")
         yield Row("start-up", "First step, cold cache", run("-c", _FIRST_STEP), "s")
         yield Row("start-up", "First step, warm cache", run("-c", _FIRST_STEP), "s")
+        yield Row("start-up", "Then a first search, cold cache", run("-c", _FIRST_SEARCH), "s")
+        yield Row("start-up", "The search, warm cache", run("-c", _FIRST_SEARCH), "s")
