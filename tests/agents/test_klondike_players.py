@@ -131,3 +131,17 @@ def test_a_move_is_described_by_the_base_that_it_works_toward():
                 waiting = [1 + planes["depth"][c] for c in children if planes["base"][c]]
                 assert not waiting or (depth, steps) == (max(waiting), 1)
     assert {(True, 1), (True, 2), (True, 3), (False, 1)} <= goals
+
+
+def test_a_narrowed_mask_changes_the_searchs_plan_and_not_just_its_move():
+    env = make("KlondikeForward-v0")
+    agent, moves = (
+        make_agent("search:rollouts=100", env, 0),
+        simulator.simulator_of(env.unwrapped.game).moves,
+    )
+    for deal in range(30):
+        observation, info = env.reset(options={"deal": deal})
+        mask = (info["action_mask"] > 0) & (np.arange(157) % 3 == 0)
+        mask[np.flatnonzero(info["action_mask"])[-1]] = True
+        allowed = np.isin(np.arange(157), moves[mask])
+        assert allowed[agent._choose(observation, agent._read(observation), allowed)[:1]].all()

@@ -35,6 +35,8 @@ class Stack(NamedTuple):
 
 
 def new_stack(simulator: Simulator, settings: SearchSettings) -> Stack:
+    if settings.remembers and simulator.moves.max() > 127:
+        raise ValueError("a search that `remembers` needs a simulator with at most 128 moves")
     widest = _PACKED if settings.remembers else min(len(simulator.moves), settings.backtracks + 32)
     return Stack(
         int(settings.backtracks),

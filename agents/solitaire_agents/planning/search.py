@@ -144,7 +144,8 @@ class SearchAgent:
             if line and allowed[line[0]]:
                 return line
             if line is not None and (lines := self._candidates(node, steps)):
-                return self._race(lines, observation, node, unseen).urgent
+                best = self._race(lines, observation, node, unseen)
+                return best.urgent if allowed[best.urgent[0]] else best.moves
         return self._lister.first_choices(steps)
 
     def _candidates(self, node: Words, steps: list[Step]) -> list[Line]:
