@@ -1,5 +1,6 @@
-"""Saying, on a terminal, why a first run pauses."""
+"""A first run's pause: saying on a terminal what it is, and keeping it short."""
 
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -28,3 +29,15 @@ def announced(what: str) -> Iterator[None]:
     """Print one line if anything inside has to be compiled, rather than loaded from the cache."""
     with event.install_listener("numba:compile", _Notice(what)):
         yield
+
+
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """Numba makes so many objects that collecting garbage takes an eighth of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -62,7 +62,7 @@ def _expand(desk: Desk, node: Words, allowed: Bools, key: Words, out: Words) -> 
     return total
 
 
-@inlined
+@kernel
 def _end_of(desk: Desk, root: Words, moves: Words, node: Words, key: Words) -> int:
     """The hash of where the moves lead, or 0 if one is illegal."""
     copy_words(root, node, len(node))

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from solitaire_agents.agent import checked_inputs
-from solitaire_agents.compiling import announced
+from solitaire_agents.compiling import announced, uncollected
 from solitaire_agents.kit import SearchSettings, kit_for
 from solitaire_agents.planning.guide import guide_for, guiding_archives
 from solitaire_agents.planning.lines import Line, Lister, Step
@@ -47,7 +47,7 @@ class SearchAgent:
         self._plan: deque[int] = deque()
         self._trail: dict[Hashable, None] = {}
         """The positions since a card last showed; the last is the one expected next."""
-        with announced("the search"):
+        with announced("the search"), uncollected():
             guides = [guide_for(game, each) for each in archives] or [guide_for(game, None)]
             world = max((guide.desk.world for guide in guides), key=len)
             desks = [guide.desk._replace(world=world) for guide in guides]
