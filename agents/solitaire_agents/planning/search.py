@@ -40,6 +40,7 @@ class SearchAgent:
         budget = self._settings.rollouts if rollouts is None else rollouts
         self._budget = whole_number("rollouts", budget, 0, 10_000_000)
         self._scorer, archives = scorer, guiding_archives(game, scorer)
+        archives = archives[:1] if self._settings.policy_share == 1 else archives
         digests = " ".join(archive.digest() for archive in archives)
         self.fingerprint = f"{digests or None} {self._budget} {tuple(self._settings)}"
         if not archives and not self._settings.progress:

@@ -20,10 +20,8 @@ class BoardSearch(SearchAgent):
         settings = super()._settings_for(game)
         if game.draw == 3 or game.passes:
             return settings
-        # With the whole talon in reach, lines are few and close, so samples count for the most.
-        return settings._replace(
-            rollouts=8000, lines=8, prior=0.0025, positions=150, negligible=0.004, policy_share=0.0
-        )
+        # With the whole talon in reach, lines are few, and too close for the scorer to judge.
+        return settings._replace(lines=8, positions=150, negligible=0.004, policy_share=1.0)
 
     def _signature(self, node: Words) -> Hashable:
         # Each observation numbers the talon's places afresh.
