@@ -41,24 +41,11 @@ def kernel(function: F) -> F:
 
 
 def inlined(function: F) -> F:
-    """A small kernel that is always merged into its callers."""
-    return _merged(function)
+    """A small kernel that is always merged into its callers.
 
-
-def specialise(template: F, /, *, nogil: bool = True, merged: bool = False, **callees: Any) -> F:
-    """A kernel with the code of `template`, whose global names in `callees` are rebound.
-
-    A closure would do the same, but Numba never finds a closure over kernels in its cache.
-    With `merged`, it is like an `inlined` one.
+    They get it as an overload, which compiles sooner: it needs no wrapper for Python, and is not
+    compiled again for each constant that it is given.
     """
-    namespace = template.__globals__ | callees
-    function = types.FunctionType(template.__code__, namespace, template.__name__)
-    return cast(F, _merged(function) if merged else _compile(function, cache=True, nogil=nogil))
-
-
-def _merged(function: F) -> F:
-    """Kernels get it as an overload, which compiles in half the time: it needs no wrapper for
-    Python, and is not compiled again for each constant that it is given."""
     alone: Any = _compile(function, cache=False)
     if not is_jitted(alone):
         return cast(F, alone)
@@ -74,6 +61,17 @@ def _merged(function: F) -> F:
         functools.wraps(function)(lambda *_, **__: function)
     )
     return cast(F, merged)
+
+
+def specialise(template: F, /, *, nogil: bool = True, merged: bool = False, **callees: Any) -> F:
+    """A kernel with the code of `template`, whose global names in `callees` are rebound.
+
+    A closure would do the same, but Numba never finds a closure over kernels in its cache.
+    With `merged`, it is like an `inlined` one.
+    """
+    namespace = template.__globals__ | callees
+    function = types.FunctionType(template.__code__, namespace, template.__name__)
+    return cast(F, inlined(function) if merged else _compile(function, cache=True, nogil=nogil))
 
 
 def _compile(function: F, cache: bool, **changes: Any) -> F:

@@ -138,9 +138,8 @@ def settings_for(game: Game, overrides: dict[str, Any]) -> Settings:
     own = _read(kit.folder).get("preset", []) if kit.folder else []
     values = general["default"]
     values |= {"features": kit.features[-1].version} if kit.features else {"policy": "mlp"}
-    options = {
-        name: "none" if v is None else v for name, v in game.options.items()
-    }  # TOML has no None
+    # TOML has no None.
+    options = {name: "none" if v is None else v for name, v in game.options.items()}
     facts = options | {key: (values | overrides)[key] for key in ("algo", "policy")}
 
     def matching(by_method: bool) -> dict[str, Any]:
