@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from solitaire_agents.agent import Agent
-from solitaire_agents.network.features import Features
+from solitaire_agents.network.features import Features, Standing
 from solitaire_envs import Deal, Game
 from solitaire_envs.arrays import Words
 
@@ -78,6 +78,13 @@ class SearchSettings(NamedTuple):
     remembers: bool = False
     """Whether a position's moves are put in order only once a decision. The simulator must have at
     most 128 moves, and a key that differs wherever the player's knowledge does."""
+    lasting_prior: float = 0.0
+    """What a unit of log-probability is worth besides `prior`, however many the samples."""
+    patience: float = 0.0
+    """What each move costs that is made before the card shows. Rollouts play worse than the search
+    will, so they underrate leaving a choice open."""
+    rivals: int = 0
+    """How many likelier lines race the winner again, this time followed by it where it is legal."""
 
 
 @dataclass(frozen=True)
@@ -106,6 +113,7 @@ class Kit:
     references: Callable[[Any], list[Reference]] = lambda game: []
     """The figures that compare with a game's rules, on random deals."""
     peers: tuple[Peer, ...] = ()
+    _standing: Standing | None = None  # what the search's `judge` weights read
 
 
 _REGISTERED: dict[type[Game], Kit] = {}

@@ -97,6 +97,22 @@ def test_a_line_shows_its_card_as_early_as_it_can_and_the_rest_may_follow(option
 
 
 @pytest.mark.parametrize("draw", [1, 3])
+def test_a_likelier_line_may_go_first_if_the_best_can_still_follow(draw):
+    found = 0
+    for guide, settings, node in positions_to_plan_from({"draw": draw}):
+        lister = Lister(guide, settings)
+        lines = lister.likeliest(node, lister.steps(node, lister.any_move), 8)
+        for best in lines:
+            for rival in lister.put_off(node, best, lines):
+                assert rival.cost < best.cost
+                assert rival.moves[: len(rival.urgent)] == rival.urgent
+                assert set(best.moves) <= set(rival.moves)
+                end_of(guide, node, rival.moves)
+                found += 1
+    assert found
+
+
+@pytest.mark.parametrize("draw", [1, 3])
 def test_remembered_orders_of_moves_are_the_networks_own(draw):
     # With limited passes, the order of the stock that has shown is part of what is known.
     for guide, settings, node in positions_to_plan_from({"draw": draw, "passes": 3}):
@@ -104,7 +120,7 @@ def test_remembered_orders_of_moves_are_the_networks_own(draw):
         for remembers, out in zip((True, False), values, strict=True):
             stack = new_stack(guide.simulator, settings._replace(remembers=remembers, backtracks=3))
             roots, lines = np.tile(node, (30, 1)), np.full((2, 1), -1)
-            evaluate(guide.desk, stack._replace(progress=0.5), roots, lines, 5, 0, WINS, out)
+            evaluate(guide.desk, stack._replace(progress=0.5), roots, lines, 5, 0, WINS, 0, out)
         assert (values[0] == values[1]).all()
 
 

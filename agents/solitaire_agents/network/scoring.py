@@ -65,6 +65,10 @@ def new_network(table: Floats, embeddings: int, blocks: int) -> Network:
     return Network(table, embeddings, blocks, aligned(floats))
 
 
+def no_network() -> Network:
+    return new_network(np.zeros((0, WIDTH), np.float32), 0, 0)
+
+
 def describer_of(features: Features | None) -> Describer:
     if features is None:
         return Describer(0, 0, 0, 0, 0, 0, 0, 0, np.zeros((2, 1), np.int64))
@@ -169,6 +173,14 @@ def forward(network: Network, rows: Words, size: int) -> float:
         direct = dot(first, load(table, named(network, FIRST_OUT, block)))
         score += direct + dot(second, load(table, named(network, SECOND_OUT, block)))
     return score  # type: ignore[return-value]
+
+
+@inlined
+def is_legal(desk: Desk, node: Words, move: int) -> bool:
+    found = False
+    for index in range(call(desk.rules.legal, node, desk.world, desk.moves)):
+        found |= desk.moves[index] == move
+    return found
 
 
 @inlined

@@ -3,15 +3,12 @@
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from solitaire_agents.kit import kit_for
 from solitaire_agents.network.archive import Archive
 from solitaire_agents.network.catalog import fitting_archive, shipped_archive, shipped_files
 from solitaire_agents.network.encoder import features_for
-from solitaire_agents.network.lanes import WIDTH
 from solitaire_agents.network.player import network_of
-from solitaire_agents.network.scoring import Desk, new_desk, new_network
+from solitaire_agents.network.scoring import Desk, new_desk, no_network
 from solitaire_agents.simulator import Rules, Simulator, rules_of, simulator_of
 from solitaire_envs import Game
 
@@ -37,7 +34,7 @@ def guiding_archives(game: Game, path: str | None = None) -> list[Archive]:
 def guide_for(game: Game, archive: Archive | None) -> Guide:
     if archive is None:
         features, simulator = None, simulator_of(game)
-        network = new_network(np.zeros((0, WIDTH), np.float32), 0, 0)
+        network = no_network()
     else:
         features = features_for(game, archive.description["features"])
         simulator, network = features.simulator(game), network_of(archive, features)

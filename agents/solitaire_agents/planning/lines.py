@@ -8,7 +8,13 @@ import numpy as np
 
 from solitaire_agents.calling import call
 from solitaire_agents.kit import SearchSettings
-from solitaire_agents.network.scoring import Desk, score_moves, shortlist, to_probabilities
+from solitaire_agents.network.scoring import (
+    Desk,
+    is_legal,
+    score_moves,
+    shortlist,
+    to_probabilities,
+)
 from solitaire_agents.planning.guide import Guide
 from solitaire_agents.simulator import copy_words, digest
 from solitaire_envs.arrays import Bools, Words
@@ -67,10 +73,7 @@ def _end_of(desk: Desk, root: Words, moves: Words, node: Words, key: Words) -> i
     """The hash of where the moves lead, or 0 if one is illegal."""
     copy_words(root, node, len(node))
     for move in moves:
-        legal = False
-        for index in range(call(desk.rules.legal, node, desk.world, desk.moves)):
-            legal |= desk.moves[index] == move
-        if not legal:
+        if not is_legal(desk, node, move):
             return 0
         call(desk.rules.play, node, desk.world, move)
     return _hash(desk, node, key)
@@ -136,6 +139,15 @@ class Lister:
                         longer = cost - math.log(step.chance), (*moves, step.move), step
                         heapq.heappush(frontier, longer)
         return list(lines.values())
+
+    def put_off(self, node: Words, best: Line, lines: list[Line]) -> list[Line]:
+        """The likelier lines after which `best` can still be played, each followed by it."""
+        found = []
+        for line in lines:
+            moves = (*line.urgent, *(move for move in best.moves if move not in line.urgent))
+            if line.cost < best.cost and _end_of(self._desk, node, np.array(moves), *self._space):
+                found.append(line._replace(moves=moves))
+        return found
 
     def _urgent(self, node: Words, moves: Moves) -> tuple[Moves, int]:
         line = np.array(moves, np.int64)

@@ -6,7 +6,8 @@ import numpy as np
 
 from solitaire_agents.calling import call, call_float
 from solitaire_agents.kit import SearchSettings
-from solitaire_agents.network.scoring import Desk, list_moves, score_moves
+from solitaire_agents.network.scoring import Desk, is_legal, list_moves, no_network, score_moves
+from solitaire_agents.planning.judge import Judge, chance_of, new_judge
 from solitaire_agents.simulator import SHOWED, WINS, Simulator, copy_words, digest
 from solitaire_envs.arrays import Doubles, Words
 from solitaire_envs.compiled import inlined, kernel
@@ -32,9 +33,10 @@ class Stack(NamedTuple):
     orders: Words
     """A forgetful table of positions: a hash, and the untried moves as bytes. It may be empty."""
     key: Words
+    judge: Judge
 
 
-def new_stack(simulator: Simulator, settings: SearchSettings) -> Stack:
+def new_stack(simulator: Simulator, settings: SearchSettings, judge: Judge | None = None) -> Stack:
     if settings.remembers and simulator.moves.max() > 127:
         raise ValueError("a search that `remembers` needs a simulator with at most 128 moves")
     widest = _PACKED if settings.remembers else min(len(simulator.moves), settings.backtracks + 32)
@@ -48,6 +50,7 @@ def new_stack(simulator: Simulator, settings: SearchSettings) -> Stack:
         np.zeros(1 << _MEMORY_BITS, np.int64),
         np.zeros((settings.remembers << _ORDER_BITS, 2), np.int64),
         np.zeros(simulator.key_size, np.int64),
+        judge or new_judge(None, no_network()),
     )
 
 
@@ -100,17 +103,18 @@ def _list_untried(desk: Desk, stack: Stack, depth: int, salt: int, seed: int) ->
 
 
 @inlined
-def _rollout(desk: Desk, stack: Stack, salt: int, seed: int, goal: int) -> float:
+def rollout(desk: Desk, stack: Stack, salt: int, seed: int, goal: int, horizon: int) -> float:
     """Play `nodes[0]` depth first in the network's order, and give 0 to 1 for how easily it wins.
 
     Taking moves back is fair as far as the last card shown. Going further uses hindsight, so each
     shown card that must be taken back shrinks the value. Any outcome in `goal` counts as a win.
-    Rollouts with one `seed` share their orders of moves.
+    Rollouts with one `seed` share their orders of moves. Once `horizon` cards have shown, the judge
+    takes over; with 0 it never does.
     """
     nodes, frames, backtracks = stack.nodes, stack.frames, stack.backtracks
     depth, value, consolation = 0, 1.0, -np.inf if stack.progress else 0.0
     call(desk.rules.key, nodes[0], desk.world, stack.key)
-    arrived = True
+    arrived, shown, judge = True, 0, stack.judge
     while True:
         if arrived:
             _list_untried(desk, stack, depth, salt, seed)
@@ -131,9 +135,16 @@ def _rollout(desk: Desk, stack: Stack, salt: int, seed: int, goal: int) -> float
         outcome = call(desk.rules.play, child, desk.world, move)
         if outcome & goal:
             return max(value, consolation)
-        if not _seen_before(desk, stack, child, salt):
-            depth, arrived = depth + 1, True
-            frames[depth, _SHOWED] = outcome & SHOWED
+        if _seen_before(desk, stack, child, salt):
+            continue
+        depth, arrived, shown = depth + 1, True, shown + (outcome & SHOWED)
+        frames[depth, _SHOWED] = outcome & SHOWED
+        if outcome & SHOWED and (shown == horizon or shown < len(judge.rows)):
+            place = 0 if shown == horizon else shown
+            chance = chance_of(judge, child, desk.world, judge.rows[place])
+            if shown == horizon:
+                return max(value * chance, consolation)
+            judge.notes[place, 0], judge.notes[place, 1] = chance, value
 
 
 @kernel
@@ -145,9 +156,11 @@ def evaluate(
     seed: int,
     first: int,
     goal: int,
+    horizon: int,
     values: Doubles,
 ) -> None:
     """Fill `values[sample, line]` from sample `first` on. A line's moves are padded with -1.
+    One that goes on after a card has shown is followed while it is legal.
 
     `roots` has a node for each sample, which is dealt afresh here if the simulator can.
     """
@@ -160,11 +173,13 @@ def evaluate(
             copy_words(roots[sample], node, len(node))
             outcome = 0
             for step in range(lines.shape[1]):
-                if lines[line, step] >= 0:
-                    outcome = call(desk.rules.play, node, desk.world, lines[line, step])
+                move = lines[line, step]
+                if move < 0 or (outcome and not is_legal(desk, node, move)):
+                    break
+                outcome |= call(desk.rules.play, node, desk.world, move)
             salt = splitmix(sample, line + 1, 1 << 62)
             values[sample, line] = (
-                1.0 if outcome & WINS else _rollout(desk, stack, salt, seed, goal)
+                1.0 if outcome & WINS else rollout(desk, stack, salt, seed, goal, horizon)
             )
 
 
@@ -175,5 +190,5 @@ def count_wins(desk: Desk, stack: Stack, states: Words, seed: int) -> int:
     for sample in range(len(states)):
         call(desk.rules.enter, stack.nodes[0], desk.world, states[sample])
         salt = splitmix(seed, sample + 1, 1 << 62)
-        wins += _rollout(desk, stack, salt, salt, WINS) == 1.0
+        wins += rollout(desk, stack, salt, salt, WINS, 0) == 1.0
     return wins

@@ -15,7 +15,9 @@ import numpy as np
 from solitaire_agents.agent import checked_inputs
 from solitaire_agents.compiling import announced, uncollected
 from solitaire_agents.kit import SearchSettings, kit_for
+from solitaire_agents.network.catalog import shipped_archive
 from solitaire_agents.planning.guide import guide_for, guiding_archives
+from solitaire_agents.planning.judge import judge_for
 from solitaire_agents.planning.lines import Line, Lister, Step
 from solitaire_agents.planning.rollouts import evaluate, new_stack
 from solitaire_agents.planning.solver import decide
@@ -36,13 +38,16 @@ class SearchAgent:
     def __init__(
         self, game: Game, seed: int | None, rollouts: int | None = None, scorer: str | None = None
     ) -> None:
-        self._game, self._settings = game, self._settings_for(game)
+        self._game, self._scorer = game, scorer
+        self._settings, self._horizon = self._settings_for(game), self._horizon_for(game)
         budget = self._settings.rollouts if rollouts is None else rollouts
         self._budget = whole_number("rollouts", budget, 0, 10_000_000)
-        self._scorer, archives = scorer, guiding_archives(game, scorer)
+        archives = guiding_archives(game, scorer)
         archives = archives[:1] if self._settings.policy_share == 1 else archives
-        digests = " ".join(archive.digest() for archive in archives)
-        self.fingerprint = f"{digests or None} {self._budget} {tuple(self._settings)}"
+        standing = kit_for(game)._standing if self._horizon else None
+        judging = [shipped_archive("judge", game)] if standing else []
+        digests = " ".join(archive.digest() for archive in (*archives, *judging))
+        self.fingerprint = f"{digests or None} {self._budget} {(*self._settings, self._horizon)}"
         if not archives and not self._settings.progress:
             self._settings = self._settings._replace(progress=_UNGUIDED_PROGRESS)
         self._plan: deque[int] = deque()
@@ -50,10 +55,14 @@ class SearchAgent:
         """The positions since a card last showed; the last is the one expected next."""
         with announced("the search"), uncollected():
             guides = [guide_for(game, each) for each in archives] or [guide_for(game, None)]
-            world = max((guide.desk.world for guide in guides), key=len)
+            judge = judge_for(standing, judging[0]) if standing else None
+            room = guides[0].simulator.world_size + (standing.space if standing else 0)
+            world = np.zeros(max(room, *(len(guide.desk.world) for guide in guides)), np.int64)
             desks = [guide.desk._replace(world=world) for guide in guides]
             self._simulator, self._desk = guides[0].simulator, desks[0]
-            self._players = [(desk, new_stack(self._simulator, self._settings)) for desk in desks]
+            self._players = [
+                (desk, new_stack(self._simulator, self._settings, judge)) for desk in desks
+            ]
             self._lister = Lister(guides[0]._replace(desk=self._desk), self._settings)
             self._load_kernels()
         self.reseed(seed)
@@ -107,10 +116,15 @@ class SearchAgent:
         self._trail[expected] = None
         return int(actions[np.argmax(moves == move)])
 
-    # A kit with a reduced form of its game overrides these four.
+    # A kit with a reduced form of its game overrides these five.
 
     def _settings_for(self, game: Game) -> SearchSettings:
         return kit_for(game).search
+
+    def _horizon_for(self, game: Game) -> float:
+        """How many more cards a rollout shows before the kit's judge takes over, for each doubling
+        of the samples. With 0, every rollout goes to its end."""
+        return 0.0
 
     def _signature(self, node: Words) -> Hashable:
         """What identifies a position from one observation to the next."""
@@ -146,6 +160,10 @@ class SearchAgent:
                 return line
             if line is not None and (lines := self._candidates(node, steps)):
                 best = self._race(lines, observation, node, unseen)
+                if (most := self._settings.rivals) and (
+                    rivals := self._lister.put_off(node, best, lines)
+                ):
+                    best = self._race([*rivals[:most], best], observation, node, unseen)
                 return best.urgent if allowed[best.urgent[0]] else best.moves
         return self._lister.first_choices(steps)
 
@@ -162,7 +180,8 @@ class SearchAgent:
         rows = np.full((len(lines), max(len(line.moves) for line in lines)), -1)
         for row, line in zip(rows, lines, strict=True):
             row[: len(line.moves)] = line.moves
-        costs = np.array([line.cost for line in lines])
+        costs, urgent = np.array([(line.cost, len(line.urgent)) for line in lines]).T
+        handicaps = self._settings.lasting_prior * costs + self._settings.patience * urgent
         seed, left = int(self._rng.integers(2**62)), self._budget
         alive, values = np.arange(len(lines)), np.empty((0, len(lines)))
         settled = unseen <= 1 and self._desk.network.blocks  # every sample would go the same way
@@ -175,7 +194,7 @@ class SearchAgent:
             values, left = np.concatenate([values, fresh]), left - fresh.size
             taken = len(values)
             prior = self._settings.prior * costs[alive] * math.sqrt(100 / taken)
-            merit = values.mean(axis=0) - prior
+            merit = values.mean(axis=0) - prior - handicaps[alive]
             order = np.argsort(-merit, kind="stable")
             alive, values, merit = alive[order], values[:, order], merit[order]
             error = np.sqrt(((values - values[:, :1]).var(axis=0) + 1 / taken) / taken)
@@ -188,10 +207,11 @@ class SearchAgent:
     def _play_out(self, roots: Words, rows: Words, seed: int, first: int, unseen: int) -> Doubles:
         """A value for each sample and line. Two networks' errors partly cancel, so both play."""
         values, goal = np.empty((len(roots), len(rows))), WINS + NEARLY_WINS * (unseen >= _FAR)
+        # The judge's errors do not average out, so it takes over ever later as the samples grow.
+        horizon = round(self._horizon * math.log2(4 + first / 2)) * (unseen >= _FAR)
         share = self._settings.policy_share if len(self._players) == 2 else 1.0
         shares = pairwise((0, math.ceil(len(roots) * share), len(roots)))
         for (desk, stack), (start, stop) in zip(self._players, shares, strict=False):
-            evaluate(
-                desk, stack, roots[start:stop], rows, seed, first + start, goal, values[start:stop]
-            )
+            some, out = roots[start:stop], values[start:stop]
+            evaluate(desk, stack, some, rows, seed, first + start, goal, horizon, out)
         return values

@@ -46,7 +46,7 @@ _PAIRS = np.array(
 )
 
 # What `describe_position` works out for `describe_move`.
-FREE, _BOTH_FREE, _FITS, REACH, _AGAIN, _BASE_MOVES, _GOOD, HIDDEN = range(8)
+FREE, _BOTH_FREE, FITS, REACH, _AGAIN, _BASE_MOVES, _GOOD, HIDDEN = range(8)
 _NEEDED_1, _NEEDED_2, _NEEDED_3, _NEEDED_4, _CLEARS, _UNDER_1, _UNDER_2, _UNDER_3 = range(8, 16)
 AFTER, OUTLOOK_SIZE = 16, 24  # from AFTER on, what `describe_move` has worked out for its move
 
@@ -126,7 +126,7 @@ def describe_position(node: Words, world: Words, out: Words) -> None:
     for length in range(3):
         under = outlook[_UNDER_1 + length] = under >> 4 & (talon | face_up)
     good = _useful(outlook, fits, ready) & reach
-    outlook[FREE], outlook[_BOTH_FREE], outlook[_FITS] = free, both_free, fits
+    outlook[FREE], outlook[_BOTH_FREE], outlook[FITS] = free, both_free, fits
     outlook[REACH], outlook[_AGAIN], outlook[_BASE_MOVES] = reach, again, base_moves
     outlook[_GOOD], outlook[HIDDEN] = good, DECK & ~(foundation | face_up | talon)
 
@@ -162,7 +162,7 @@ def describe_move(node: Words, world: Words, move: int, out: Words) -> int:
     """Write one move's features. A draw is described by the waste card that it passes over."""
     survey, outlook = world[SURVEY:], world[OUTLOOK:]
     foundation, face_up, bases, talon = node[FOUNDATION], node[FACE_UP], node[BASES], node[TALON]
-    old_reach, old_again, old_fits = outlook[REACH], outlook[_AGAIN], outlook[_FITS]
+    old_reach, old_again, old_fits = outlook[REACH], outlook[_AGAIN], outlook[FITS]
     old_ready, hidden = next_up(foundation), outlook[HIDDEN]
     room = empty_columns(face_up, bases)
     reach, again, kind, index = old_reach, old_again, _OTHER, 24

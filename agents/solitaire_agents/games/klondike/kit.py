@@ -5,13 +5,20 @@ from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
-from solitaire_agents.games.klondike import features, items, prospects, simulator, ways_out
+from solitaire_agents.games.klondike import (
+    features,
+    items,
+    prospects,
+    simulator,
+    standing,
+    ways_out,
+)
 from solitaire_agents.games.klondike.adapter import StockAdapter
 from solitaire_agents.games.klondike.heuristic import HeuristicAgent
 from solitaire_agents.games.klondike.search import BoardSearch
 from solitaire_agents.games.klondike.solver import decide
 from solitaire_agents.kit import BLAKE_AND_GENT, Kit, Peer, Reference, SearchSettings
-from solitaire_agents.network.features import Features, Items
+from solitaire_agents.network.features import Features, Items, Standing
 from solitaire_envs import Deal, Game
 from solitaire_envs.klondike import Klondike
 from solitaire_envs.klondike.deal_formats import to_solver_digits
@@ -104,6 +111,7 @@ KIT = Kit(
     solver=decide,
     adapter=StockAdapter,
     references=_references,
+    _standing=Standing(1, standing.describe, standing.ROWS, standing.MOST_ROWS, standing.SPACE),
     peers=(
         Peer(
             "pyksolve",

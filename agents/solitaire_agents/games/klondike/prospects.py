@@ -108,6 +108,16 @@ def describe_position(node: Words, world: Words, out: Words) -> None:
 
 
 @inlined
+def movable(world: Words) -> tuple[int, int]:
+    """After `describe_position`: the cards with a sure move in prospect, and a likely one."""
+    sure, likely = world[_NOW:], world[_NOW + _SIZE :]
+    return (
+        sure[_MOVED] | sure[_PLAYED] | sure[_HOME] | sure[_HOPE],
+        likely[_MOVED] | likely[_PLAYED] | likely[_HOME] | likely[_HOPE],
+    )
+
+
+@inlined
 def _signed(change: int, most: int) -> int:
     return max(0, min(2 * most, most + change))
 

@@ -12,16 +12,28 @@ from solitaire_agents.planning.search import SearchAgent
 from solitaire_envs.arrays import Words
 from solitaire_envs.klondike import Klondike
 
+_HORIZON = 0.6
+_JUDGED: dict[int, dict[str, Any]] = {
+    1: {"rollouts": 3000, "prior": 0.003, "lasting_prior": 0.001, "rivals": 4},
+    3: {"rollouts": 5000, "prior": 0.002, "lasting_prior": 0.001, "patience": 0.002, "rivals": 4},
+}
+
 
 class BoardSearch(SearchAgent):
     _game: Klondike
 
     def _settings_for(self, game: Any) -> SearchSettings:
         settings = super()._settings_for(game)
-        if game.draw == 3 or game.passes:
+        if game.passes:
             return settings
-        # With the whole talon in reach, lines are few, and too close for the scorer to judge.
-        return settings._replace(lines=8, positions=150, negligible=0.004, policy_share=1.0)
+        settings = settings._replace(policy_share=1.0)
+        if game.draw == 1:  # with the whole talon in reach, lines are few
+            settings = settings._replace(lines=8, positions=150, negligible=0.004)
+        return settings._replace(**_JUDGED[game.draw]) if self._horizon_for(game) else settings
+
+    def _horizon_for(self, game: Any) -> float:
+        # The judge knows only how the shipped policy fares, with unlimited passes.
+        return 0.0 if game.passes or game.thoughtful or self._scorer is not None else _HORIZON
 
     def _signature(self, node: Words) -> Hashable:
         # Each observation numbers the talon's places afresh.

@@ -105,6 +105,26 @@ def _find_ways(world: Words, sets: tuple[int, int, int, int, int], at: int) -> N
 
 
 @inlined
+def classify(world: Words, sets: tuple[int, int, int, int, int]) -> tuple[int, int, int, int, int]:
+    """The bits of each card's class, from 0 to 23: its way onto a parent, and its blocks."""
+    _find_ways(world, sets, _NOW)
+    ways = world[_NOW:]
+    return (
+        ways[_ONE_BLOCK] | ways[_MORE_BLOCKS],
+        ways[_TWO_BLOCKS] | ways[_MORE_BLOCKS],
+        ways[_CONTESTED] | ways[_TWO_UNSEEN] | ways[_ORPHANED],
+        ways[_STRANDED] | ways[_TWO_UNSEEN],
+        ways[_ONE_UNSEEN] | ways[_ORPHANED],
+    )
+
+
+@inlined
+def class_of(bits: tuple[int, int, int, int, int], card: int) -> int:
+    high = (bits[3] >> card & 1) | (bits[4] >> card & 1) << 1
+    return status((bits[0], bits[1], bits[2]), card) | high << 3
+
+
+@inlined
 def _in_class(ways: Words, cards: int, index: int) -> int:
     return count(cards & ways[index // 3] & ways[_ONE_BLOCK + index % 3])
 
