@@ -12,11 +12,7 @@ from solitaire_agents.planning.search import SearchAgent
 from solitaire_envs.arrays import Words
 from solitaire_envs.klondike import Klondike
 
-_HORIZON = 0.6
-_JUDGED: dict[int, dict[str, Any]] = {
-    1: {"rollouts": 3000, "prior": 0.003, "lasting_prior": 0.001, "rivals": 4},
-    3: {"rollouts": 5000, "prior": 0.002, "lasting_prior": 0.001, "patience": 0.002, "rivals": 4},
-}
+_HORIZON = 0.7
 
 
 class BoardSearch(SearchAgent):
@@ -27,9 +23,12 @@ class BoardSearch(SearchAgent):
         if game.passes:
             return settings
         settings = settings._replace(policy_share=1.0)
-        if game.draw == 1:  # with the whole talon in reach, lines are few
-            settings = settings._replace(lines=8, positions=150, negligible=0.004)
-        return settings._replace(**_JUDGED[game.draw]) if self._horizon_for(game) else settings
+        if self._horizon_for(game):
+            settings = settings._replace(prior=0.0025, lasting_prior=0.001, rivals=4)
+            settings = settings._replace(lines=20, positions=200, negligible=0.003, patience=0.002)
+        if game.draw == 1:  # with the whole talon in reach, lines are few and close
+            settings = settings._replace(lines=8, positions=150, patience=0.0)
+        return settings
 
     def _horizon_for(self, game: Any) -> float:
         # The judge knows only how the shipped policy fares, with unlimited passes.
