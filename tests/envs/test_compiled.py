@@ -89,7 +89,8 @@ def test_the_rules_hold_with_compilation_off():
 def test_the_kernels_hold_under_bounds_checks():
     tests = ["tests/envs/test_against_reference.py", "tests/agents/test_every_agent.py"]
     chosen = ["-k", "random_games or garbage"]
-    assert "passed" in run_python(*PYTEST, *tests, *chosen, NUMBA_BOUNDSCHECK=1)
+    # Every kernel compiles afresh here, which takes far longer than running it unoptimised.
+    assert "passed" in run_python(*PYTEST, *tests, *chosen, NUMBA_BOUNDSCHECK=1, NUMBA_OPT=0)
 
 
 @kernel

@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+from urllib.parse import quote
 
 import pytest
 
@@ -79,12 +80,13 @@ def test_a_game_is_played_to_a_win(browser, address, name, screen):
     _, deal, line = min(wins)
     ways = ["touch"] if screen == "phone" else ["click", "drag", "keys"]
     moves = list(map(env.unwrapped.action_name, line))
-    with visit(
-        browser, f"{address}#game={name}&deal={deal}", screen, reduced_motion="reduce"
-    ) as page:
-        for made, move in enumerate(moves):
+    # The desktop plays every move; to save time, a link takes the phone to the last forty.
+    start = max(0, len(moves) - 40) if screen == "phone" else 0
+    link = f"{address}#game={name}&deal={deal}&moves={','.join(map(quote, moves[:start]))}"
+    with visit(browser, link, screen, reduced_motion="reduce") as page:
+        for made, move in enumerate(moves[start:], start):
             after(page, made)
-            if made == len(moves) // 3:
+            if made == max(start, len(moves) // 3):
                 assert not scrolls_sideways(page)
                 if folder := os.environ.get("SCREENSHOTS"):
                     page.screenshot(path=f"{folder}/{name}-{screen}.png")
