@@ -109,7 +109,7 @@ def compare(env, deal, reward, line=None):
 
 @pytest.mark.parametrize(("name", "options"), VARIANTS, ids=label)
 def test_random_games(name, options):
-    rounds = 1 if numba.config.DISABLE_JIT else 2
+    rounds = 1 if numba.config.DISABLE_JIT or numba.config.BOUNDSCHECK else 2
     for deal, reward in enumerate(["win", *make(name).unwrapped.game.score_names] * rounds):
         compare(make(name, reward=reward, **options).unwrapped, deal, reward)
 

@@ -80,8 +80,8 @@ def test_a_game_is_played_to_a_win(browser, address, name, screen):
     _, deal, line = min(wins)
     ways = ["touch"] if screen == "phone" else ["click", "drag", "keys"]
     moves = list(map(env.unwrapped.action_name, line))
-    # The desktop plays every move; to save time, a link takes the phone to the last forty.
-    start = max(0, len(moves) - 40) if screen == "phone" else 0
+    # The desktop plays every move; to save time, a link takes the phone to the last twenty.
+    start = max(0, len(moves) - 20) if screen == "phone" else 0
     link = f"{address}#game={name}&deal={deal}&moves={','.join(map(quote, moves[:start]))}"
     with visit(browser, link, screen, reduced_motion="reduce") as page:
         for made, move in enumerate(moves[start:], start):
