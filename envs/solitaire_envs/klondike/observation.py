@@ -3,7 +3,7 @@
 import numpy as np
 
 from solitaire_envs.arrays import Bools, Bytes, Words
-from solitaire_envs.bits import highest, lowest, spread
+from solitaire_envs.bits import highest, spread
 from solitaire_envs.card_sets import DECK, FIRST_SUITS, KINGS, children, next_up, twins
 from solitaire_envs.compiled import inlined, kernel
 from solitaire_envs.game import PLAYING, STATUS
@@ -30,6 +30,7 @@ from solitaire_envs.klondike.state import (
     Position,
 )
 from solitaire_envs.layout import Field, Layout
+from solitaire_envs.scratch import scratch_bytes
 from solitaire_envs.word_runs import equal_to, highest_bits, lowest_bits, set_of
 
 MOST_PASSES = 255
@@ -54,18 +55,29 @@ _THIRDS = np.array([sum((n >> bit & 1) << 3 * bit for bit in range(9)) for n in 
 
 
 @inlined
-def _number_talon(state: Words, known: int, out: Bytes) -> None:
-    # A loop of a fixed length is never mispredicted.
-    for place in range(24):
-        card = state[TALON + place] & 63
-        out[_PACKET + card], out[_SLOT + card] = place // 3, place % 3
-    if state[UNSEEN]:
-        for place in range(state[TALON_SIZE] - state[UNSEEN], state[TALON_SIZE]):
-            card = state[TALON + place] & 63
-            out[_PACKET + card] = out[_SLOT + card] = 0
-    # Unused places hold card 0 too. Reading back from `out` here would stall the processor.
-    place = lowest(equal_to(state, TALON, 24, 0)) * (known & 1)
-    out[_PACKET], out[_SLOT] = place // 3, place % 3
+def _code(place: int) -> int:
+    """A talon place as four times its packet, plus its slot."""
+    return place + place // 3
+
+
+@inlined
+def _locate_talon(state: Words, codes: Bytes) -> None:
+    """One store a place, in a loop of a fixed length, which is never mispredicted."""
+    for card in range(64):
+        codes[card] = _code(24)
+    # Unused places hold card 0 too, so its earliest place is written last.
+    for place in range(23, -1, -1):
+        codes[state[TALON + place] & 63] = _code(place)
+
+
+@inlined
+def _number_talon(codes: Bytes, known: int, out: Bytes) -> None:
+    """Number the first `known` places. This spills past both planes, as `spread` does."""
+    limit = np.uint8(_code(known))
+    for card in range(64):
+        out[_PACKET + card] = codes[card] >> 2 if codes[card] < limit else 0
+    for card in range(64):
+        out[_SLOT + card] = codes[card] & 3 if codes[card] < limit else 0
 
 
 @kernel
@@ -136,6 +148,9 @@ def legal_sets(state: Words) -> tuple[int, int, int, bool, bool]:
 
 @kernel
 def observe(state: Words, out: Bytes, mask: Bools) -> bool:
+    # Long before they are read, since reading them as a vector at once would stall the processor.
+    codes = scratch_bytes(64)
+    _locate_talon(state, codes)
     columns = _survey_columns(state)
     face_up, tops, bases, _, room = columns
     foundation, size, drawn = state[FOUNDATION], state[TALON_SIZE], state[WASTE_SIZE]
@@ -156,15 +171,15 @@ def observe(state: Words, out: Bytes, mask: Bools) -> bool:
     spread(reachable, 64, out, _REACHABLE)
     spread(next_up(foundation), 64, out, _FITS_UP)
     spread(children(tops) | room, 64, out, _FITS_COLUMN)
-    for at in range(_DEPTH, _COUNTS):
-        out[at] = 0
+    spread(0, 64, out, _DEPTH)
     for column in range(7):
-        # An empty column writes a zero among the zeros past this plane.
-        down = out[_COUNTS + column] = state[DOWN_COUNTS + column]
-        out[_DEPTH + (highest(state[RUNS + column]) & 63)] = down
+        # An empty column writes past this plane.
+        out[_DEPTH + (highest(state[RUNS + column]) & 63)] = state[DOWN_COUNTS + column]
     if state[THOUGHTFUL]:
         _show_face_down(state, out)
-    _number_talon(state, known, out)
+    _number_talon(codes, size - state[UNSEEN], out)
+    for column in range(7):
+        out[_COUNTS + column] = state[DOWN_COUNTS + column]
     spread(((1 << size - drawn) - 1) | ((1 << drawn) - 1) << 24, 48, out, _STOCK_SIZE)
     out[_RULES], out[_RULES + 1] = state[DRAW_COUNT] == 3, state[FORWARD]
     out[_RULES + 2] = state[PASSES] - state[TURNOVERS] if state[PASSES] else 0
