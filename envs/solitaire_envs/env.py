@@ -49,6 +49,7 @@ class SolitaireEnv(gym.Env[Bytes, Any]):
 
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
     _deal: Deal = NO_DEAL
+    _spec: Any = None
     _refused, _warned = 0, False  # illegal actions in a row, and whether that has been said
 
     def __init__(
@@ -141,11 +142,12 @@ class SolitaireEnv(gym.Env[Bytes, Any]):
 
     @property
     def spec(self) -> Any:
-        return vars(self).get("spec")
+        return self._spec
 
     @spec.setter
     def spec(self, spec: Any) -> None:
-        vars(self)["spec"] = for_json(spec, self._pool)
+        # Not through `vars(self)`, after which Python finds every attribute more slowly.
+        self._spec = for_json(spec, self._pool)
 
     def step(self, action: Any) -> tuple[Bytes, float, bool, bool, dict[str, Any]]:
         if not self._playing:
@@ -257,10 +259,12 @@ class SolitaireEnv(gym.Env[Bytes, Any]):
 
     def __getstate__(self) -> dict[str, Any]:
         kept = {key: value for key, value in vars(self).items() if key not in _UNPICKLED}
+        kept["spec"] = kept.pop("_spec", None)
         return {"format": _PICKLE_FORMAT, "attributes": kept}
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
         if saved["format"] != _PICKLE_FORMAT:
             raise ValueError(f"this environment was pickled by a newer release ({saved['format']})")
         self.__dict__.update(saved["attributes"])
+        self._spec = self.__dict__.pop("spec", None)
         self._attach()
