@@ -12,8 +12,11 @@ MODULES = {
     for root in ("envs", "agents")
     for path in (ROOT / root).rglob("*.py")
 }
-# A part may import only those before it. Lone modules lie between them, free of circles.
-LAYERS = ["network", "planning", "games", "learning", "benchmark", "viewing", "web", "cli"]
+# A part may import only those before it.
+LAYERS = [
+    *("support", "engine", "agent", "kit", "network", "planning", "games", "players", "learning"),
+    *("benchmark", "speed", "viewing", "web", "cli"),
+]
 
 
 def imports(module, inner=True):
@@ -36,13 +39,13 @@ def test_no_imports_go_in_a_circle():
 def test_imports_point_one_way():
     def layer(module):
         package, part, *_ = *module.split("."), ""
-        return LAYERS.index(part) if package == "solitaire_agents" and part in LAYERS else None
+        return LAYERS.index(part) if package == "solitaire_agents" and part else None
 
     for module in MODULES:
         for other in imports(module):
             if module.startswith("solitaire_envs"):
                 assert not other.startswith(("solitaire_agents", "torch")), (module, other)
-            if None not in (layer(module), layer(other)) and not module.endswith(".speed"):
+            if None not in (layer(module), layer(other)):
                 assert layer(other) <= layer(module), (module, other)
 
 

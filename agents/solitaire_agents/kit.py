@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from solitaire_agents.agent import Agent
-from solitaire_agents.network.features import Features, Standing
+from solitaire_agents.engine.features import Features, Standing
 from solitaire_envs import Deal, Game
 from solitaire_envs.arrays import Words
 

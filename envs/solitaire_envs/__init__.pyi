@@ -15,9 +15,9 @@ from .env import SolitaireEnv as SolitaireEnv
 from .game import Game as Game
 from .game import Kernels as Kernels
 from .game import Planning as Planning
-from .layout import Field as Field
-from .layout import Layout as Layout
-from .positions import Board as Board
+from .game.layout import Field as Field
+from .game.layout import Layout as Layout
+from .game.positions import Board as Board
 from .registry import env_ids as env_ids
 from .registry import make_game as make_game
 from .registry import register_game as register_game

@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from solitaire_envs.arrays import Bools, Bytes, Words
 from solitaire_envs.batch.starts import STARTS, named_start
 from solitaire_envs.batch.stepping import steppers
-from solitaire_envs.checks import UNMASKED, check_action, flag, unknown_name
 from solitaire_envs.deals.decks import Deal
 from solitaire_envs.deals.labels import NO_DEAL
 from solitaire_envs.deals.pool import DealList, Pool, for_json, reset_options, stream_of
@@ -21,6 +20,7 @@ from solitaire_envs.deals.shuffling import draw_deal
 from solitaire_envs.game import PLAYING, STATUS, WON, Game
 from solitaire_envs.registry import make_game
 from solitaire_envs.render.display import RENDER_FPS, RENDER_MODES, Display
+from solitaire_envs.support.checks import UNMASKED, check_action, flag, unknown_name
 
 if TYPE_CHECKING:
     from solitaire_envs.render.scene import Scene

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
 
-from solitaire_envs.checks import unknown_name
+from solitaire_envs.support.checks import unknown_name
 
 if TYPE_CHECKING:
     from solitaire_envs.game import Game

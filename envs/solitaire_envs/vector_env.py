@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 from solitaire_envs.arrays import Bools, Bytes, Doubles, Words
 from solitaire_envs.batch import Batch, BatchStep
 from solitaire_envs.batch.starts import STARTS
-from solitaire_envs.checks import is_integer, unknown_name
 from solitaire_envs.deals.decks import Deal
 from solitaire_envs.deals.pool import DealList, Pool, for_json, reset_options
 from solitaire_envs.env import check_render_mode, spaces_of
 from solitaire_envs.game import STATUS, WON, Game
 from solitaire_envs.registry import make_game
 from solitaire_envs.render.display import RENDER_FPS, RENDER_MODES, Display
+from solitaire_envs.support.checks import is_integer, unknown_name
 
 SETTABLE = ("deals", "start_states", "strict")
 

@@ -8,7 +8,7 @@ from gymnasium.vector import VectorEnv, VectorWrapper
 from gymnasium.vector.utils import batch_space
 from numpy.typing import DTypeLike
 
-from solitaire_envs.checks import unknown_name
+from solitaire_envs.support.checks import unknown_name
 
 
 class _Form(NamedTuple):

@@ -144,14 +144,14 @@ def test_a_retrained_scorer_plays(run):
 
 @pytest.mark.slow
 def test_speed_says_when_a_peer_is_missing(run, monkeypatch):
-    monkeypatch.setattr("solitaire_agents.benchmark.speed.timing.find_spec", lambda name: None)
+    monkeypatch.setattr("solitaire_agents.speed.timing.find_spec", lambda name: None)
     output = run("speed --only engine --seconds 0")
     assert "not installed" in output and "pip install open-spiel" in output
     assert "gym.make_vec Crossword-v0" in output
 
 
 def test_a_missing_extra_says_what_to_install(run, monkeypatch):
-    monkeypatch.setattr("solitaire_envs.extras.find_spec", lambda name: None)
+    monkeypatch.setattr("solitaire_envs.support.extras.find_spec", lambda name: None)
     for command, extra in [
         ("train", "train"),
         ("watch --window", "window"),

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from solitaire_agents import agent_names, bench, make_agent, on_table
-from solitaire_agents.episode import Episode
+from solitaire_agents.players.episode import Episode
 from tests.support import GAMES, IDS, VARIANTS, game_of, label, make, pick, play, random_game
 
 # Not `solver`, which sees every card, nor `ppo`, which fits only the options it was released for.

@@ -6,6 +6,7 @@ import pytest
 import typer
 
 from solitaire_agents import make_agent
+from solitaire_agents.engine.simulator import WINS
 from solitaire_agents.kit import kit_for
 from solitaire_agents.learning import judging
 from solitaire_agents.network.archive import read_archive
@@ -13,7 +14,6 @@ from solitaire_agents.network.catalog import shipped_archive
 from solitaire_agents.planning.guide import guide_for
 from solitaire_agents.planning.judge import chance_of, judge_for
 from solitaire_agents.planning.rollouts import evaluate, new_stack
-from solitaire_agents.simulator import WINS
 from tests.support import game_of, label, make, random_game
 
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from solitaire_agents import make_agent
+from solitaire_agents.engine.simulator import SHOWED, WINS
 from solitaire_agents.games.klondike import board, simulator, ways_out
 from solitaire_agents.games.klondike.simulator import OUTLOOK
 from solitaire_agents.kit import kit_for
@@ -9,7 +10,6 @@ from solitaire_agents.network.encoder import encoder_for
 from solitaire_agents.planning.guide import guide_for, guiding_archives
 from solitaire_agents.planning.lines import Lister
 from solitaire_agents.planning.rollouts import evaluate, new_stack
-from solitaire_agents.simulator import SHOWED, WINS
 from tests.support import label, make, play, random_game
 
 RULES = [{"draw": draw, "passes": passes} for draw in (1, 3) for passes in (None, 3)]

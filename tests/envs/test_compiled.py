@@ -5,8 +5,7 @@ import shutil
 import numpy as np
 import pytest
 
-from solitaire_envs import bits, word_runs
-from solitaire_envs.compiled import kernel
+from solitaire_envs.compiled import bits, kernel, word_runs
 from tests.support import ROOT, run_python
 
 PYTEST = ["-m", "pytest", "-q", "-p", "no:cacheprovider"]

@@ -8,7 +8,7 @@ import textwrap
 from typing import NamedTuple
 
 from solitaire_agents.benchmark.summary import Summary
-from solitaire_agents.blame import printable
+from solitaire_agents.support.blame import printable
 
 _MARGIN = 5.0  # percent, for the outer ticks' labels
 _MOST_STEPS = 6

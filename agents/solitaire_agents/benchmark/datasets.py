@@ -13,9 +13,9 @@ import numpy as np
 
 from solitaire_agents.benchmark.ledger import Ledger
 from solitaire_agents.benchmark.records import Record, games_file, only_agent
-from solitaire_agents.environments import make_env, unwrap
-from solitaire_envs.extras import require_extra
-from solitaire_envs.files import write_text
+from solitaire_agents.support.environments import make_env, unwrap
+from solitaire_envs.support.extras import require_extra
+from solitaire_envs.support.files import write_text
 
 _CHUNK = 100
 

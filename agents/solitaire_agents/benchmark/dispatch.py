@@ -14,9 +14,9 @@ import cloudpickle
 from solitaire_agents.benchmark.ledger import Ledger
 from solitaire_agents.benchmark.playing import Setup, Task, record_of
 from solitaire_agents.benchmark.records import Record
-from solitaire_agents.blame import blamed
-from solitaire_agents.parallel.cluster import on_cluster
-from solitaire_agents.parallel.processes import Lost, in_processes
+from solitaire_agents.support.blame import blamed
+from solitaire_agents.support.parallel.cluster import on_cluster
+from solitaire_agents.support.parallel.processes import Lost, in_processes
 from solitaire_envs import Deal, Game
 
 _TASK_SECONDS = 0.1

@@ -8,13 +8,13 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from solitaire_agents import groups
 from solitaire_agents.benchmark.ledger import Ledger
 from solitaire_agents.benchmark.playing import Setup, Task
 from solitaire_agents.benchmark.records import FAILURES
-from solitaire_agents.catalog import Source, label_agents, source_of
-from solitaire_agents.environments import package_version
 from solitaire_agents.network.catalog import weights_file
+from solitaire_agents.players.catalog import Source, label_agents, source_of
+from solitaire_agents.support import groups
+from solitaire_agents.support.environments import package_version
 from solitaire_envs import Game
 
 _PROBE_GAMES, _PROBE_SECONDS = 200, 3

@@ -12,10 +12,11 @@ from typing import Any
 
 import numpy as np
 
-from solitaire_agents import sb3_agent, user_modules
-from solitaire_agents.blame import is_users
-from solitaire_agents.catalog import Source
-from solitaire_agents.user_agents import FunctionAgent
+from solitaire_agents.players import sb3_agent
+from solitaire_agents.players.catalog import Source
+from solitaire_agents.players.user_agents import FunctionAgent
+from solitaire_agents.support import user_modules
+from solitaire_agents.support.blame import is_users
 
 _PLAIN = (int, float, complex, str, bytes, np.generic, types.NoneType, range)
 _DEEPEST = 40

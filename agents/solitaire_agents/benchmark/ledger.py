@@ -13,7 +13,7 @@ import numpy as np
 from solitaire_agents.benchmark import records
 from solitaire_agents.benchmark.records import FORMAT, Record
 from solitaire_envs import Deal
-from solitaire_envs.files import atomic_writer, write_text
+from solitaire_envs.support.files import atomic_writer, write_text
 
 
 def describe_deals(deals: Sequence[Deal]) -> str:

@@ -9,16 +9,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from solitaire_agents import referee
 from solitaire_agents.benchmark.records import Record
-from solitaire_agents.catalog import Source, maker_of
-from solitaire_agents.environments import make_env, step_limit_of, unwrap
-from solitaire_agents.episode import Episode
-from solitaire_agents.lockstep import play_together
+from solitaire_agents.engine import referee
+from solitaire_agents.engine.referee import wins_on_the_table
 from solitaire_agents.network.player import NetworkAgent
 from solitaire_agents.planning.solver import solve_deal
-from solitaire_agents.referee import wins_on_the_table
-from solitaire_agents.sb3_agent import ModelAgent
+from solitaire_agents.players.catalog import Source, maker_of
+from solitaire_agents.players.episode import Episode
+from solitaire_agents.players.lockstep import play_together
+from solitaire_agents.players.sb3_agent import ModelAgent
+from solitaire_agents.support.environments import make_env, step_limit_of, unwrap
 from solitaire_envs import Deal, Game
 from solitaire_envs.arrays import Words
 

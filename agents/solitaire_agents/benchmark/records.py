@@ -10,8 +10,8 @@ from typing import Annotated, Any, BinaryIO, NamedTuple
 
 import msgspec
 
-from solitaire_agents import referee
-from solitaire_agents.stored import Format
+from solitaire_agents.engine import referee
+from solitaire_agents.support.stored import Format
 from solitaire_envs import Deal, Game, env_ids, make_game
 from solitaire_envs.game import LOST, PLAYING, WON
 

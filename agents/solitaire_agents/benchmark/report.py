@@ -14,8 +14,8 @@ from solitaire_agents.benchmark.ledger import Ledger
 from solitaire_agents.benchmark.records import Record
 from solitaire_agents.benchmark.summary import Summary
 from solitaire_envs import Game, SolitaireEnv
-from solitaire_envs.files import write_text
 from solitaire_envs.render.page import ASSETS, to_page
+from solitaire_envs.support.files import write_text
 
 _GAMES_A_PAIR = 3
 _MOST_GAMES = 12

@@ -20,12 +20,12 @@ from solitaire_agents.benchmark.records import GAMES, MOST_DEALS
 from solitaire_agents.benchmark.report import write_report
 from solitaire_agents.benchmark.spreadsheets import write_spreadsheets
 from solitaire_agents.benchmark.summary import Summary, summarise
-from solitaire_agents.environments import full_id, make_env, package_version, unwrap
-from solitaire_agents.folders import expendable, is_vacant, occupy
-from solitaire_agents.parallel import check_workers
+from solitaire_agents.support.environments import full_id, make_env, package_version, unwrap
+from solitaire_agents.support.folders import expendable, is_vacant, occupy
+from solitaire_agents.support.parallel import check_workers
 from solitaire_envs import Deal, Game, check_deals
-from solitaire_envs.checks import is_integer, whole_number
-from solitaire_envs.files import write_text
+from solitaire_envs.support.checks import is_integer, whole_number
+from solitaire_envs.support.files import write_text
 
 
 def bench(

@@ -5,12 +5,12 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from solitaire_agents import referee
 from solitaire_agents.benchmark.ledger import Ledger
 from solitaire_agents.benchmark.playing import record_of
 from solitaire_agents.benchmark.records import GAMES, Record, is_numbered
 from solitaire_agents.benchmark.run import deals_of, grow, new_header, open_ledger
-from solitaire_agents.environments import full_id, make_env, step_limit_of, unwrap
+from solitaire_agents.engine import referee
+from solitaire_agents.support.environments import full_id, make_env, step_limit_of, unwrap
 from solitaire_envs import Deal
 from solitaire_envs.game import LOST, WON
 

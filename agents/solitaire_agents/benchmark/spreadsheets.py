@@ -7,7 +7,7 @@ from typing import Any
 from solitaire_agents.benchmark.ledger import Ledger
 from solitaire_agents.benchmark.statistics import Estimate
 from solitaire_agents.benchmark.summary import Summary
-from solitaire_agents.csv_files import write_csv
+from solitaire_agents.support.csv_files import write_csv
 
 Row = dict[str, Any]
 

@@ -12,7 +12,7 @@ from solitaire_agents.benchmark.ledger import Ledger
 from solitaire_agents.benchmark.published import Reference, references
 from solitaire_agents.benchmark.records import FAILURES
 from solitaire_agents.benchmark.statistics import Estimate, over_seeds
-from solitaire_agents.stored import Format
+from solitaire_agents.support.stored import Format
 from solitaire_envs import Deal, Game
 from solitaire_envs.arrays import Bools
 

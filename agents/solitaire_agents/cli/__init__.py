@@ -55,7 +55,7 @@ def _repeat_lost_interrupt(unraisable: "sys.UnraisableHookArgs") -> None:
 
 
 def _say(kind: str, message: object) -> None:
-    from solitaire_agents.blame import printable
+    from solitaire_agents.support.blame import printable
 
     print(f"{kind}: {printable(message)}", file=sys.stderr)
 

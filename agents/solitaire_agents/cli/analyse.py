@@ -37,10 +37,10 @@ def command(
 
 
 def _game(record: Path, agent: str | None, deal: str | None, budget: int | None) -> None:
-    from solitaire_agents.analysis import analyse_game
+    from solitaire_agents.benchmark.analysis import analyse_game
     from solitaire_agents.benchmark.records import read_records
-    from solitaire_agents.blame import printable
-    from solitaire_agents.environments import game_of, make_env
+    from solitaire_agents.support.blame import printable
+    from solitaire_agents.support.environments import game_of, make_env
 
     header = read_records(record)[0]
     game = game_of(make_env(header["env_id"], header["options"]))
@@ -53,10 +53,10 @@ def _game(record: Path, agent: str | None, deal: str | None, budget: int | None)
 def _position(
     path: Path, env: str | None, option: list[str] | None, samples: int, seed: int
 ) -> None:
-    from solitaire_agents.analysis import analyse_position
+    from solitaire_agents.benchmark.analysis import analyse_position
     from solitaire_agents.benchmark.tables import interval
-    from solitaire_agents.catalog import agent_names
     from solitaire_agents.cli.terminal import print_table
+    from solitaire_agents.players.catalog import agent_names
 
     game = flags.rules(env, "play", option)[2]
     with path.open("rb") as file:

@@ -60,8 +60,8 @@ def command(
 
 def print_summary(summary: "Summary") -> None:
     from solitaire_agents.benchmark import tables
-    from solitaire_agents.blame import printable
     from solitaire_agents.cli.terminal import print_table
+    from solitaire_agents.support.blame import printable
 
     print(printable(tables.description(summary)), end="\n\n")
     for table in tables.text_tables(summary):

@@ -39,8 +39,8 @@ def rules(
     env: str | None, purpose: str, option: list[str] | None
 ) -> tuple[str, dict[str, Any], Game]:
     """The id, the options and the game that `--env` and `--option` ask for."""
-    from solitaire_agents.environments import full_id, game_of, make_env
-    from solitaire_agents.options import parse_pairs
+    from solitaire_agents.support.environments import full_id, game_of, make_env
+    from solitaire_agents.support.options import parse_pairs
     from solitaire_envs.registry import default_id
 
     env_id, options = full_id(env or default_id(purpose)), parse_pairs(option or ())
@@ -86,7 +86,7 @@ def _listed(text: str, game: Game, form: str | None) -> list[Deal]:
 
 def one_agent(text: str | None, game: Game) -> tuple[str, str]:
     """A label and an agent. The default is the game's heuristic, or else its search."""
-    from solitaire_agents.catalog import agent_names, label_agents
+    from solitaire_agents.players.catalog import agent_names, label_agents
 
     default = "heuristic" if "heuristic" in agent_names(game) else "search"
     return label_agents([text or default]).popitem()

@@ -15,7 +15,7 @@ def command(
     deal_format: flags.DealFormat = None,
 ) -> None:
     """Play a game yourself, in the terminal."""
-    from solitaire_agents.environments import make_env, unwrap
+    from solitaire_agents.support.environments import make_env, unwrap
     from solitaire_agents.viewing.interactive import Sitting
 
     env_id, options, game = flags.rules(env, "play", option)

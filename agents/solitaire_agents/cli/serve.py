@@ -34,10 +34,10 @@ def command(
     name: Annotated[str, typer.Option(help="Your label in results.")] = "person",
 ) -> None:
     """Play any game in the browser, and see what the agents think."""
-    from solitaire_envs.extras import require_extra
+    from solitaire_envs.support.extras import require_extra
 
     require_extra("web")
-    from solitaire_agents.options import parse_pairs
+    from solitaire_agents.support.options import parse_pairs
     from solitaire_agents.web.opening import open_table
     from solitaire_agents.web.server import address_of, listen, make_server
 

@@ -34,8 +34,8 @@ def command(
 
     from solitaire_agents.benchmark.run import deals_of
     from solitaire_agents.cli.terminal import progress_bar
-    from solitaire_agents.parallel import check_workers, in_order
     from solitaire_agents.planning.solver import check_budget, solve_deal
+    from solitaire_agents.support.parallel import check_workers, in_order
     from solitaire_envs import make_game, write_deals
 
     short = [f"{k}={v}" for k, v in (("draw", draw), ("passes", passes)) if v is not None]

@@ -25,9 +25,9 @@ def command(
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object a line.")] = False,
 ) -> None:
     """Measure speed, beside OpenSpiel, stock MaskablePPO and other solvers, where installed."""
-    from solitaire_agents.benchmark.speed import others, stepping
     from solitaire_agents.cli.terminal import print_table
-    from solitaire_envs.checks import unknown_name
+    from solitaire_agents.speed import others, stepping
+    from solitaire_envs.support.checks import unknown_name
 
     sections = {
         "memory": stepping.memory,  # first, before anything else takes any

@@ -10,7 +10,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.table import Table
 from rich.text import Text
 
-from solitaire_agents.blame import printable
+from solitaire_agents.support.blame import printable
 
 _LOG_SECONDS = 10
 

@@ -49,12 +49,12 @@ def command(
     from solitaire_agents import bench
     from solitaire_agents.cli.bench import print_summary
     from solitaire_agents.cli.terminal import on_interrupt, progress_bar
-    from solitaire_agents.environments import full_id, short_id
     from solitaire_agents.learning.folder import read_plan
     from solitaire_agents.learning.run import train
     from solitaire_agents.learning.settings import check_names
     from solitaire_agents.learning.trainer import Status
-    from solitaire_agents.options import parse_pairs
+    from solitaire_agents.support.environments import full_id, short_id
+    from solitaire_agents.support.options import parse_pairs
     from solitaire_envs.registry import default_id
 
     named = {"steps": steps, "seed": seed, "algo": algo, "policy": policy, "imitate": imitate}

@@ -23,8 +23,8 @@ def command(
 ) -> None:
     """Watch an agent play a deal, or replay a game that a benchmark stored."""
     from solitaire_agents.benchmark.records import read_records
-    from solitaire_agents.blame import printable
-    from solitaire_agents.environments import game_of, make_env
+    from solitaire_agents.support.blame import printable
+    from solitaire_agents.support.environments import game_of, make_env
     from solitaire_agents.viewing import games, screens
 
     if window and gif:

@@ -4,7 +4,7 @@ from typing import Any
 
 import lazy_loader
 
-from solitaire_envs.extras import require_extra
+from solitaire_envs.support.extras import require_extra
 
 _load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from solitaire_agents.environments import make_env, package_version, unwrap
 from solitaire_agents.learning.settings import Settings, checked
-from solitaire_agents.stored import Format
+from solitaire_agents.support.environments import make_env, package_version, unwrap
+from solitaire_agents.support.stored import Format
 from solitaire_envs import Deal, Game, read_deals, write_deals
-from solitaire_envs.files import write_text
+from solitaire_envs.support.files import write_text
 
 FORMAT = Format("solitaire-rl/run", 2, "run configuration")
 CONFIG, DEALS, LATEST = "config.json", "deals.txt", "latest.npz"

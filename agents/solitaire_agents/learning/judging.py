@@ -11,20 +11,20 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from solitaire_agents.calling import call
-from solitaire_agents.environments import full_id, game_of, make_env, package_version
+from solitaire_agents.engine.calling import call
+from solitaire_agents.engine.features import Standing
+from solitaire_agents.engine.simulator import NEARLY_WINS, WINS
 from solitaire_agents.kit import kit_for
 from solitaire_agents.learning.reinforce.gradient import Sums, add_move, add_position, ascend
 from solitaire_agents.network.archive import Archive, write_archive
 from solitaire_agents.network.catalog import shipped_archive
-from solitaire_agents.network.features import Standing
 from solitaire_agents.network.lanes import WIDTH
 from solitaire_agents.network.scoring import Desk, list_moves, new_network, score_moves
 from solitaire_agents.network.table import SECOND_LAYER, actor_arrays, aligned
 from solitaire_agents.planning.guide import guide_for
 from solitaire_agents.planning.judge import new_judge
 from solitaire_agents.planning.rollouts import Stack, new_stack, rollout
-from solitaire_agents.simulator import NEARLY_WINS, WINS
+from solitaire_agents.support.environments import full_id, game_of, make_env, package_version
 from solitaire_envs import Game
 from solitaire_envs.arrays import Floats, Words
 from solitaire_envs.compiled import inlined, kernel

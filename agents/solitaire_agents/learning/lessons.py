@@ -6,8 +6,8 @@ import gymnasium as gym
 import numpy as np
 
 from solitaire_agents.agent import Agent
-from solitaire_agents.environments import unwrap
-from solitaire_agents.episode import Episode
+from solitaire_agents.players.episode import Episode
+from solitaire_agents.support.environments import unwrap
 from solitaire_envs.arrays import Bools, Bytes, Floats, Words
 
 

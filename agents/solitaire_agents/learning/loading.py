@@ -7,7 +7,6 @@ from typing import Any
 
 from sb3_contrib import MaskablePPO
 
-from solitaire_agents.environments import game_of
 from solitaire_agents.learning.buffer import ByteMaskBuffer
 from solitaire_agents.learning.models import load_weights
 from solitaire_agents.learning.policies import PlainPolicy, StructuredPolicy
@@ -16,6 +15,7 @@ from solitaire_agents.learning.starting import shape_of, starting_archive
 from solitaire_agents.learning.vec_env import SolitaireVecEnv
 from solitaire_agents.network.archive import read_archive
 from solitaire_agents.network.catalog import rules_for, weights_file
+from solitaire_agents.support.environments import game_of
 
 _ROLLOUT = 4096
 

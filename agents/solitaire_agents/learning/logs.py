@@ -6,9 +6,9 @@ from typing import Any
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from solitaire_agents.csv_files import write_csv
-from solitaire_agents.folders import expendable
-from solitaire_envs.files import atomic_writer
+from solitaire_agents.support.csv_files import write_csv
+from solitaire_agents.support.folders import expendable
+from solitaire_envs.support.files import atomic_writer
 
 Row = dict[str, Any]
 _CURVES = {"validation_win_rate": "validation, greedy", "win_rate": "training"}

@@ -5,14 +5,14 @@ import shlex
 import uuid
 from typing import Any
 
-from solitaire_agents.catalog import make_agent
-from solitaire_agents.environments import make_env, short_id, unwrap
 from solitaire_agents.learning.folder import Plan
 from solitaire_agents.learning.settings import checked, settings_for
 from solitaire_agents.learning.starting import shape_of, starting_archive
 from solitaire_agents.network.encoder import features_for
+from solitaire_agents.players.catalog import make_agent
+from solitaire_agents.support.environments import make_env, short_id, unwrap
 from solitaire_envs import check_deals
-from solitaire_envs.extras import require_extra
+from solitaire_envs.support.extras import require_extra
 
 _FLAGS = ("steps", "seed", "algo", "policy", "imitate", "init")
 

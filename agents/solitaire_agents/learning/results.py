@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from solitaire_agents import groups
 from solitaire_agents.agent import Agent
-from solitaire_agents.catalog import make_agent
 from solitaire_agents.learning.folder import LATEST, read_plan
 from solitaire_agents.network.archive import read_archive
 from solitaire_agents.network.catalog import weights_file
+from solitaire_agents.players.catalog import make_agent
+from solitaire_agents.support import groups
 
 if TYPE_CHECKING:
     from sb3_contrib import MaskablePPO

@@ -7,15 +7,15 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from solitaire_agents import groups
-from solitaire_agents.environments import full_id
-from solitaire_agents.folders import is_vacant, occupy
 from solitaire_agents.learning import plans
 from solitaire_agents.learning.folder import CONFIG, Plan, read_plan, write_plan
 from solitaire_agents.learning.results import Run
 from solitaire_agents.learning.settings import check_names, checked, read_settings_file
 from solitaire_agents.learning.trainer import Status, Trainer
-from solitaire_agents.parallel import check_workers, run_tasks
+from solitaire_agents.support import groups
+from solitaire_agents.support.environments import full_id
+from solitaire_agents.support.folders import is_vacant, occupy
+from solitaire_agents.support.parallel import check_workers, run_tasks
 from solitaire_envs import Deal
 from solitaire_envs.registry import default_id
 

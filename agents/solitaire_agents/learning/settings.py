@@ -13,7 +13,7 @@ from msgspec import Meta
 
 from solitaire_agents.kit import kit_for
 from solitaire_envs import Game
-from solitaire_envs.checks import unknown_name
+from solitaire_envs.support.checks import unknown_name
 
 _MOST_ROLLOUT = 2**19
 _MOST_FILE = 1 << 20

@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 from typing import Any
 
-from solitaire_agents.environments import full_id
 from solitaire_agents.network.archive import Archive, read_archive
 from solitaire_agents.network.catalog import shipped_archive, shipped_files, weights_file
+from solitaire_agents.support.environments import full_id
 from solitaire_envs import Game, make_game
 
 

@@ -9,10 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from solitaire_agents.catalog import make_agent
-from solitaire_agents.compiling import announced
-from solitaire_agents.environments import make_env, package_version, short_id, step_limit_of
-from solitaire_agents.folders import expendable
+from solitaire_agents.engine.compiling import announced
 from solitaire_agents.learning import lessons, logs
 from solitaire_agents.learning.folder import LATEST, Plan
 from solitaire_agents.learning.learner import Arrays, Learner
@@ -22,6 +19,9 @@ from solitaire_agents.learning.starting import starting_archive
 from solitaire_agents.learning.validation import validate
 from solitaire_agents.network.archive import Archive, read_archive, write_archive
 from solitaire_agents.network.catalog import BEST
+from solitaire_agents.players.catalog import make_agent
+from solitaire_agents.support.environments import make_env, package_version, short_id, step_limit_of
+from solitaire_agents.support.folders import expendable
 
 _LESSON_STEPS = 16_384
 _RECENT_GAMES = 2000

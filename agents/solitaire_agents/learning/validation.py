@@ -1,8 +1,8 @@
 """Greedy play on the validation deals, which decides a run's best checkpoint."""
 
-from solitaire_agents.lockstep import play_together
 from solitaire_agents.network.archive import Archive
 from solitaire_agents.network.player import NetworkAgent
+from solitaire_agents.players.lockstep import play_together
 from solitaire_envs import Game
 
 FIRST_VALIDATION_DEAL = 2**31

@@ -8,11 +8,11 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from solitaire_agents.environments import full_id
+from solitaire_agents.support.environments import full_id
 from solitaire_envs import SolitaireVectorEnv
 from solitaire_envs.arrays import Bools, Bytes
 from solitaire_envs.batch.starts import STARTS
-from solitaire_envs.checks import unknown_name
+from solitaire_envs.support.checks import unknown_name
 from solitaire_envs.vector_env import SETTABLE
 
 _SHARED_METHODS = ("action_name", "action_id", "views")

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from solitaire_agents.network.lanes import WIDTH
 from solitaire_agents.network.table import SECOND_LAYER, actor_arrays
-from solitaire_agents.stored import Format
-from solitaire_envs.files import atomic_writer
+from solitaire_agents.support.stored import Format
+from solitaire_envs.support.files import atomic_writer
 
 FORMAT = Format("solitaire-rl/weights", 2, "weights file")
 _DESCRIPTION = "description"

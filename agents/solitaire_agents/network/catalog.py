@@ -5,9 +5,9 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from solitaire_agents import groups
 from solitaire_agents.kit import kit_for
 from solitaire_agents.network.archive import Archive, read_archive
+from solitaire_agents.support import groups
 from solitaire_envs import Game
 
 BEST = "best.npz"

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from solitaire_agents.calling import FLOATS_2D, WORDS, Address, address_of, call
+from solitaire_agents.engine.calling import FLOATS_2D, WORDS, Address, address_of, call
+from solitaire_agents.engine.features import Features
+from solitaire_agents.engine.simulator import Rules, copy_words, rules_of
 from solitaire_agents.kit import kit_for
-from solitaire_agents.network.features import Features
 from solitaire_agents.network.scoring import Describer, describer_of, move_rows, position_rows
-from solitaire_agents.simulator import Rules, copy_words, rules_of
 from solitaire_envs import Game
 from solitaire_envs.arrays import Bools, Bytes, Floats, Words
 from solitaire_envs.compiled import inlined, kernel

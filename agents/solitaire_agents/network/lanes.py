@@ -1,7 +1,7 @@
 """Vectors of 32 floats that live in registers, for the move network's kernels.
 
 Numba keeps a loop's accumulator in memory, which makes summing rows several times slower. As in
-`solitaire_envs.bits`, each operation is a plain function with an LLVM form.
+`solitaire_envs.compiled.bits`, each operation is a plain function with an LLVM form.
 """
 
 import inspect

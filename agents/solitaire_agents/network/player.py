@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from solitaire_agents.agent import checked_inputs
+from solitaire_agents.engine.features import Features
 from solitaire_agents.network.archive import Archive
 from solitaire_agents.network.encoder import PENALTY, Encoded, encoder_for
-from solitaire_agents.network.features import Features
 from solitaire_agents.network.scoring import Network, forward, new_network, share
 from solitaire_agents.network.table import actor_rows, aligned, blocks_for
 from solitaire_envs import Game

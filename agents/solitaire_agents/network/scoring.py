@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solitaire_agents.calling import WORD, WORDS, Address, address_of, call
-from solitaire_agents.network.features import Features
+from solitaire_agents.engine.calling import WORD, WORDS, Address, address_of, call
+from solitaire_agents.engine.features import Features
+from solitaire_agents.engine.simulator import Rules, Simulator
 from solitaire_agents.network.lanes import WIDTH, add_scaled, dot, gate, load, store
 from solitaire_agents.network.table import (
     FIRST_BIAS,
@@ -15,7 +16,6 @@ from solitaire_agents.network.table import (
     SECOND_OUT,
     aligned,
 )
-from solitaire_agents.simulator import Rules, Simulator
 from solitaire_envs.arrays import Floats, Words
 from solitaire_envs.compiled import inlined, kernel
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from solitaire_agents.agent import Agent, checked_inputs, read_state
-from solitaire_agents.environments import game_of
 from solitaire_agents.kit import kit_for
+from solitaire_agents.support.environments import game_of
 from solitaire_envs import Game
 from solitaire_envs.arrays import Bools, Bytes, Doubles, Words
 

@@ -4,9 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solitaire_agents.calling import WORD, WORDS, Address, address_of, call, call_float
+from solitaire_agents.engine.calling import WORD, WORDS, Address, address_of, call, call_float
+from solitaire_agents.engine.simulator import (
+    WINS,
+    Rules,
+    copy_words,
+    digest,
+    rules_of,
+    simulator_of,
+)
 from solitaire_agents.kit import OnProgress, Outcome, kit_for
-from solitaire_agents.simulator import WINS, Rules, copy_words, digest, rules_of, simulator_of
 from solitaire_envs import Game
 from solitaire_envs.arrays import Doubles, Words
 from solitaire_envs.compiled import inlined, kernel

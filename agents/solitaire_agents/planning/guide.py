@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from solitaire_agents.engine.simulator import Rules, Simulator, rules_of, simulator_of
 from solitaire_agents.kit import kit_for
 from solitaire_agents.network.archive import Archive
 from solitaire_agents.network.catalog import fitting_archive, shipped_archive, shipped_files
 from solitaire_agents.network.encoder import features_for
 from solitaire_agents.network.player import network_of
 from solitaire_agents.network.scoring import Desk, new_desk, no_network
-from solitaire_agents.simulator import Rules, Simulator, rules_of, simulator_of
 from solitaire_envs import Game
 
 

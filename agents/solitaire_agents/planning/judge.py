@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solitaire_agents.calling import WORDS, Address, address_of, call
+from solitaire_agents.engine.calling import WORDS, Address, address_of, call
+from solitaire_agents.engine.features import Standing
 from solitaire_agents.network.archive import Archive
-from solitaire_agents.network.features import Standing
 from solitaire_agents.network.scoring import Network, forward, new_network, share
 from solitaire_agents.network.table import actor_rows, aligned, blocks_for
 from solitaire_envs.arrays import Doubles, Words

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solitaire_agents.calling import call
+from solitaire_agents.engine.calling import call
+from solitaire_agents.engine.simulator import copy_words, digest
 from solitaire_agents.kit import SearchSettings
 from solitaire_agents.network.scoring import (
     Desk,
@@ -16,7 +17,6 @@ from solitaire_agents.network.scoring import (
     to_probabilities,
 )
 from solitaire_agents.planning.guide import Guide
-from solitaire_agents.simulator import copy_words, digest
 from solitaire_envs.arrays import Bools, Words
 from solitaire_envs.compiled import inlined, kernel
 

@@ -5,17 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from solitaire_agents.agent import checked_inputs
-from solitaire_agents.compiling import announced
+from solitaire_agents.engine.compiling import announced
+from solitaire_agents.engine.simulator import count_unseen
 from solitaire_agents.kit import kit_for
 from solitaire_agents.network.catalog import shipped_archive, shipped_files
 from solitaire_agents.planning import rollouts
 from solitaire_agents.planning.guide import guide_for
 from solitaire_agents.planning.solver import decide
-from solitaire_agents.simulator import count_unseen
 from solitaire_envs import Game
 from solitaire_envs.arrays import Bools, Bytes
-from solitaire_envs.checks import whole_number
 from solitaire_envs.game import STATUS, WON
+from solitaire_envs.support.checks import whole_number
 
 MOST_SAMPLES = 100_000
 

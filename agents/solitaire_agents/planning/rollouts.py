@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solitaire_agents.calling import call, call_float
+from solitaire_agents.engine.calling import call, call_float
+from solitaire_agents.engine.simulator import SHOWED, WINS, Simulator, copy_words, digest
 from solitaire_agents.kit import SearchSettings
 from solitaire_agents.network.scoring import Desk, is_legal, list_moves, no_network, score_moves
 from solitaire_agents.planning.judge import Judge, chance_of, new_judge
-from solitaire_agents.simulator import SHOWED, WINS, Simulator, copy_words, digest
 from solitaire_envs.arrays import Doubles, Words
 from solitaire_envs.compiled import inlined, kernel
 from solitaire_envs.deals.shuffling import splitmix

@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 
 from solitaire_agents.agent import checked_inputs
-from solitaire_agents.compiling import announced, uncollected
+from solitaire_agents.engine.compiling import announced, uncollected
+from solitaire_agents.engine.simulator import NEARLY_WINS, WINS, count_unseen
 from solitaire_agents.kit import SearchSettings, kit_for
 from solitaire_agents.network.catalog import shipped_archive
 from solitaire_agents.planning.guide import guide_for, guiding_archives
@@ -21,10 +22,9 @@ from solitaire_agents.planning.judge import judge_for
 from solitaire_agents.planning.lines import Line, Lister, Step
 from solitaire_agents.planning.rollouts import evaluate, new_stack
 from solitaire_agents.planning.solver import decide
-from solitaire_agents.simulator import NEARLY_WINS, WINS, count_unseen
 from solitaire_envs import Game
 from solitaire_envs.arrays import Bools, Bytes, Doubles, Words
-from solitaire_envs.checks import whole_number
+from solitaire_envs.support.checks import whole_number
 
 _FIRST_SAMPLES = 12
 _SLICE = 256  # samples between looks at Ctrl-C

@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 
 from solitaire_agents.agent import checked_inputs
-from solitaire_agents.compiling import announced
-from solitaire_agents.environments import full_id
+from solitaire_agents.engine.compiling import announced
+from solitaire_agents.engine.referee import replay
+from solitaire_agents.engine.simulator import count_unseen
 from solitaire_agents.kit import OnProgress, Outcome, Verdict, kit_for
 from solitaire_agents.planning import exhaustive
-from solitaire_agents.referee import replay
-from solitaire_agents.simulator import count_unseen
+from solitaire_agents.support.environments import full_id
 from solitaire_envs import Deal, Game, make_game
 from solitaire_envs.arrays import Bools, Bytes, Words
-from solitaire_envs.checks import whole_number
 from solitaire_envs.deals.decks import text_of
 from solitaire_envs.game import PLAYING, STATUS, WON
 from solitaire_envs.registry import default_id
+from solitaire_envs.support.checks import whole_number
 
 MOST_BUDGET = 200_000_000
 

@@ -9,10 +9,10 @@ import gymnasium as gym
 from solitaire_agents.agent import Agent
 from solitaire_agents.benchmark.playing import game_seed
 from solitaire_agents.benchmark.records import find_record, read_records
-from solitaire_agents.catalog import make_agent
-from solitaire_agents.environments import make_env, unwrap
-from solitaire_agents.episode import Episode
-from solitaire_agents.user_agents import FunctionAgent
+from solitaire_agents.players.catalog import make_agent
+from solitaire_agents.players.episode import Episode
+from solitaire_agents.players.user_agents import FunctionAgent
+from solitaire_agents.support.environments import make_env, unwrap
 from solitaire_envs import Deal
 from solitaire_envs.render import Scene
 

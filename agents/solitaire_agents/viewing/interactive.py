@@ -6,9 +6,9 @@ from contextlib import suppress
 from rich.console import Console
 
 from solitaire_agents.agent import Agent
-from solitaire_agents.blame import blamed, printable
-from solitaire_agents.catalog import make_agent
-from solitaire_agents.episode import as_action
+from solitaire_agents.players.catalog import make_agent
+from solitaire_agents.players.episode import as_action
+from solitaire_agents.support.blame import blamed, printable
 from solitaire_agents.viewing.screens import print_scene
 from solitaire_envs import Deal, SolitaireEnv
 from solitaire_envs.arrays import Words

@@ -7,9 +7,9 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
-from solitaire_envs.extras import require_extra
-from solitaire_envs.files import atomic_writer
 from solitaire_envs.render import Scene, to_text
+from solitaire_envs.support.extras import require_extra
+from solitaire_envs.support.files import atomic_writer
 
 _LAST_FRAME_MS = 2500
 

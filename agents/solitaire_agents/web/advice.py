@@ -12,10 +12,10 @@ import msgspec
 import numpy as np
 
 from solitaire_agents.benchmark.statistics import wilson
-from solitaire_agents.blame import blamed
-from solitaire_agents.episode import as_action
 from solitaire_agents.planning.rating import rate_moves
 from solitaire_agents.planning.solver import solve_position
+from solitaire_agents.players.episode import as_action
+from solitaire_agents.support.blame import blamed
 from solitaire_agents.web.offer import Offer
 from solitaire_agents.web.sitting import Name, Sitting, Table
 from solitaire_agents.web.thinking import OnProgress

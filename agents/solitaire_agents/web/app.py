@@ -14,7 +14,7 @@ from starlette.responses import PlainTextResponse, Response, StreamingResponse
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from solitaire_agents.blame import describe
+from solitaire_agents.support.blame import describe
 from solitaire_agents.web.advice import Advisers, Question
 from solitaire_agents.web.baseline import Baselines, Turn
 from solitaire_agents.web.gestures import Spot

@@ -12,11 +12,11 @@ from urllib.parse import quote
 import msgspec
 
 from solitaire_agents.benchmark.scorecard import Scorecard
-from solitaire_agents.stored import Format
+from solitaire_agents.support.stored import Format
 from solitaire_agents.web.offer import Offer
 from solitaire_agents.web.sitting import Name, Table
 from solitaire_agents.web.view import view_of
-from solitaire_envs.files import write_text
+from solitaire_envs.support.files import write_text
 
 _UNFINISHED = Format("solitaire-rl/unfinished-game", 1, "unfinished game")
 

@@ -7,11 +7,11 @@ from typing import Any
 import gymnasium as gym
 
 from solitaire_agents.agent import Agent
-from solitaire_agents.catalog import agent_names, make_agent
-from solitaire_agents.environments import make_env, short_id
+from solitaire_agents.players.catalog import agent_names, make_agent
+from solitaire_agents.support.environments import make_env, short_id
 from solitaire_agents.web.sitting import Sitting
 from solitaire_envs import Game, env_ids, make_game
-from solitaire_envs.checks import unknown_name
+from solitaire_envs.support.checks import unknown_name
 
 
 class Offer:

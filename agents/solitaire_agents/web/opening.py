@@ -7,8 +7,8 @@ from starlette.applications import Starlette
 
 from solitaire_agents.benchmark.records import GAMES, read_records
 from solitaire_agents.benchmark.scorecard import Scorecard
-from solitaire_agents.catalog import label_agents, make_agent
-from solitaire_agents.environments import full_id, make_env
+from solitaire_agents.players.catalog import label_agents, make_agent
+from solitaire_agents.support.environments import full_id, make_env
 from solitaire_agents.web.app import make_app
 from solitaire_agents.web.baseline import Baselines
 from solitaire_agents.web.offer import Offer

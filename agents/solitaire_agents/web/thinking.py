@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from solitaire_agents.blame import describe
+from solitaire_agents.support.blame import describe
 
 OnProgress = Callable[[int, int], None]
 

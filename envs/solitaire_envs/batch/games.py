@@ -17,13 +17,13 @@ from solitaire_envs.batch.outputs import Outputs
 from solitaire_envs.batch.starts import named_starts, one_each
 from solitaire_envs.batch.stepping import DRAWN, DRAWS, ENDED, IDLE, ILLEGAL, RESET, STEPS, STREAM
 from solitaire_envs.batch.threads import Slices
-from solitaire_envs.checks import UNMASKED, flag, is_integer, unknown_name, whole_number
+from solitaire_envs.compiled.scratch import MOST_CARDS
 from solitaire_envs.deals.decks import Deal, in_order
 from solitaire_envs.deals.labels import NO_DEAL, deal_array
 from solitaire_envs.deals.pool import DealList, Pool, stream_of
 from solitaire_envs.game import PLAYING, STATUS, Game
 from solitaire_envs.render.scene import Scene
-from solitaire_envs.scratch import MOST_CARDS
+from solitaire_envs.support.checks import UNMASKED, flag, is_integer, unknown_name, whole_number
 
 MOST_GAMES = 2**20
 _MODES = {

@@ -7,12 +7,12 @@ import numpy as np
 
 from solitaire_envs.arrays import Words
 from solitaire_envs.batch.stepping import DRAWS, STREAM
-from solitaire_envs.checks import is_integer
 from solitaire_envs.deals.decks import Deal
 from solitaire_envs.deals.labels import NO_DEAL
 from solitaire_envs.deals.shuffling import draw_deal
 from solitaire_envs.game import Game
-from solitaire_envs.positions import Board
+from solitaire_envs.game.positions import Board
+from solitaire_envs.support.checks import is_integer
 
 STARTS = ("deal", "position", "state")
 

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from solitaire_envs.arrays import Bools, Bytes, Doubles, Words
 from solitaire_envs.batch.prefetching import prefetch_row
 from solitaire_envs.compiled import inlined, specialise
+from solitaire_envs.compiled.scratch import scratch_bytes
 from solitaire_envs.deals.shuffling import draw_deal, shuffle_deck
 from solitaire_envs.game import LOST, PLAYING, STATUS, WIN_REWARD, WON, Kernels
-from solitaire_envs.scratch import scratch_bytes
 
 # Columns of a batch's counters. ENDED is 1 from a game's last step until its reset, and DRAWN is
 # what `draw_deal` chose for the game in play.

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from solitaire_envs.arrays import Bytes, Words
-from solitaire_envs.checks import flag
 from solitaire_envs.crossword import rules
 from solitaire_envs.crossword import state as words
 from solitaire_envs.crossword.grid import ACTION_NAMES, CELL_NAMES, FROM_RESERVE, GRID, STOP
@@ -13,8 +12,9 @@ from solitaire_envs.crossword.observation import LAYOUT, observe, position_of
 from solitaire_envs.crossword.planning import PLANNING
 from solitaire_envs.crossword.scene import scene_of
 from solitaire_envs.game import FORMAT, Game, Kernels
-from solitaire_envs.positions import BLANK, GAP, BoardForm, Line, Piles, Stack
+from solitaire_envs.game.positions import BLANK, GAP, BoardForm, Line, Piles, Stack
 from solitaire_envs.render.scene import Scene
+from solitaire_envs.support.checks import flag
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,10 @@
 import numpy as np
 
 from solitaire_envs.arrays import Bools, Bytes, Words
-from solitaire_envs.bits import spread
 from solitaire_envs.cards import RANKS as RANK_NAMES
 from solitaire_envs.cards import SUITS as SUIT_NAMES
 from solitaire_envs.compiled import inlined, kernel
+from solitaire_envs.compiled.bits import spread
 from solitaire_envs.crossword.grid import FROM_RESERVE, GRID, STOP, around, beside
 from solitaire_envs.crossword.state import (
     FACE_DOWN,
@@ -23,7 +23,7 @@ from solitaire_envs.crossword.state import (
     Position,
 )
 from solitaire_envs.game import PLAYING, STATUS
-from solitaire_envs.layout import Field, Layout
+from solitaire_envs.game.layout import Field, Layout
 
 _PLANES = (
     "filled",

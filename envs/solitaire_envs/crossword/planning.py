@@ -1,8 +1,8 @@
 """The kernels that planners use in place of observations."""
 
 from solitaire_envs.arrays import Bytes, Words
-from solitaire_envs.bits import count, gather, lowest
 from solitaire_envs.compiled import inlined, kernel
+from solitaire_envs.compiled.bits import count, gather, lowest
 from solitaire_envs.crossword.grid import CENTRE, FROM_RESERVE, GRID, STOP, line_cells
 from solitaire_envs.crossword.observation import LAYOUT, open_cells
 from solitaire_envs.crossword.state import (

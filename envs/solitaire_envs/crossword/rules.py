@@ -1,8 +1,8 @@
 """Dealing, moving and scoring. Which moves are legal is in observation.py, beside the mask."""
 
 from solitaire_envs.arrays import Bytes, Words
-from solitaire_envs.bits import count
 from solitaire_envs.compiled import inlined, kernel
+from solitaire_envs.compiled.bits import count
 from solitaire_envs.crossword.grid import CENTRE, COLUMN, FROM_RESERVE, GRID, ROW, STOP, lines_of
 from solitaire_envs.crossword.state import (
     FACE_DOWN,

@@ -10,8 +10,8 @@ import numpy as np
 
 from solitaire_envs.arrays import Bytes
 from solitaire_envs.cards import NAMES, card_id
-from solitaire_envs.checks import is_integer
 from solitaire_envs.deals.shuffling import shuffle_deck
+from solitaire_envs.support.checks import is_integer
 
 Deal = int | str
 LAST_DEAL = 2**63 - 1

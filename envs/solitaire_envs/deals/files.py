@@ -11,12 +11,12 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from solitaire_envs.checks import unknown_name
 from solitaire_envs.deals.decks import Deal, DealError, Deck
 from solitaire_envs.deals.json_values import from_json
 from solitaire_envs.deals.text import COMMENT, Lines, from_lines, parse_line
-from solitaire_envs.files import write_text
 from solitaire_envs.registry import default_id, make_game
+from solitaire_envs.support.checks import unknown_name
+from solitaire_envs.support.files import write_text
 
 if TYPE_CHECKING:
     from solitaire_envs.game import Game

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from solitaire_envs.checks import unknown_name, whole_number
 from solitaire_envs.deals.decks import Deal, DealError
 from solitaire_envs.deals.files import deck_of, read_deals
 from solitaire_envs.deals.labels import NO_DEAL, labelled
+from solitaire_envs.support.checks import unknown_name, whole_number
 
 if TYPE_CHECKING:
     from solitaire_envs.game import Game

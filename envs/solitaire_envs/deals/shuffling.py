@@ -4,7 +4,7 @@ import numpy as np
 
 from solitaire_envs.arrays import Bytes
 from solitaire_envs.compiled import inlined, kernel
-from solitaire_envs.scratch import scratch_bytes
+from solitaire_envs.compiled.scratch import scratch_bytes
 
 __all__ = ["shuffle", "splitmix"]
 

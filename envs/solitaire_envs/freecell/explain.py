@@ -4,9 +4,9 @@ from itertools import pairwise
 
 from solitaire_envs.arrays import Words
 from solitaire_envs.cards import NAMES
-from solitaire_envs.forward.history import PATIENCE, refusal
 from solitaire_envs.freecell.actions import STOP, TO_CELL, TO_EMPTY, TO_FOUNDATION, parent_of, split
 from solitaire_envs.freecell.state import CELL_COUNT, Position, fits
+from solitaire_envs.game.forward.history import PATIENCE, refusal
 
 
 def why_illegal(state: Words, action: int) -> str:

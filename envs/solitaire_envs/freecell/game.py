@@ -6,8 +6,6 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from solitaire_envs.arrays import Words
-from solitaire_envs.checks import whole_number
-from solitaire_envs.forward.game import DEFAULT_PATIENCE, ReversibleGame
 from solitaire_envs.freecell import observation, rules, runs
 from solitaire_envs.freecell.actions import ACTION_NAMES
 from solitaire_envs.freecell.deals import FORMATS, microsoft_deal
@@ -15,8 +13,10 @@ from solitaire_envs.freecell.explain import why_illegal
 from solitaire_envs.freecell.scene import scene_of
 from solitaire_envs.freecell.state import SIZE, VERSION, Position, check
 from solitaire_envs.game import MOVES, Kernels, Planning
-from solitaire_envs.positions import BoardForm, Line, Piles, Stack
+from solitaire_envs.game.forward.game import DEFAULT_PATIENCE, ReversibleGame
+from solitaire_envs.game.positions import BoardForm, Line, Piles, Stack
 from solitaire_envs.render.scene import Scene
+from solitaire_envs.support.checks import whole_number
 
 
 @dataclass(frozen=True)

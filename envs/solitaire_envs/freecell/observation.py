@@ -3,9 +3,9 @@
 import numpy as np
 
 from solitaire_envs.arrays import Bools, Bytes, Words
-from solitaire_envs.bits import count, lowest, spread
 from solitaire_envs.card_sets import DECK, children, next_up
 from solitaire_envs.compiled import inlined, kernel
+from solitaire_envs.compiled.bits import count, lowest, spread
 from solitaire_envs.freecell.actions import STOP
 from solitaire_envs.freecell.rules import misfits, movers
 from solitaire_envs.freecell.state import (
@@ -22,7 +22,7 @@ from solitaire_envs.freecell.state import (
     lay,
 )
 from solitaire_envs.game import PLAYING, STATUS, WON
-from solitaire_envs.layout import Field, Layout
+from solitaire_envs.game.layout import Field, Layout
 
 _FLAGS = (
     *("foundation", "cell"),

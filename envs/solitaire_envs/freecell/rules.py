@@ -3,10 +3,9 @@
 import numpy as np
 
 from solitaire_envs.arrays import Bytes, Words
-from solitaire_envs.bits import count, highest, lowest
 from solitaire_envs.card_sets import DECK, FIRST_SUITS, children, next_up, parents
 from solitaire_envs.compiled import inlined, kernel
-from solitaire_envs.forward.history import PATIENCE, PROGRESS, allows, mark, record
+from solitaire_envs.compiled.bits import count, highest, lowest
 from solitaire_envs.freecell.actions import (
     FIRST_ACTIONS,
     STOP,
@@ -33,6 +32,7 @@ from solitaire_envs.freecell.state import (
     lift,
 )
 from solitaire_envs.game import PLAYING, STATUS, WON
+from solitaire_envs.game.forward.history import PATIENCE, PROGRESS, allows, mark, record
 
 HEIGHTS = (7, 7, 7, 7, 6, 6, 6, 6)
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from solitaire_envs.arrays import Words
-from solitaire_envs.bits import count, highest, lowest
 from solitaire_envs.compiled import inlined, kernel
+from solitaire_envs.compiled.bits import count, highest, lowest
 from solitaire_envs.freecell.actions import (
     FIRST_ACTIONS,
     STOP,

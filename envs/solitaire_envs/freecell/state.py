@@ -21,8 +21,8 @@ from solitaire_envs.arrays import Words
 from solitaire_envs.card_sets import FIRST_SUITS, parents
 from solitaire_envs.cards import NAMES, is_red
 from solitaire_envs.compiled import inlined, kernel
-from solitaire_envs.forward.history import FIRST_FREE_WORD, forget
 from solitaire_envs.game import PLAYING, STATUS, WON
+from solitaire_envs.game.forward.history import FIRST_FREE_WORD, forget
 
 VERSION = 1
 CELL_COUNT, FOUNDATION, CELLS, TOPS, BASES, ON_FIRST, ON_SECOND, COLUMNS = range(

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from solitaire_envs.arrays import Words
-from solitaire_envs.checks import flag
 from solitaire_envs.game import FORMAT, Game, Kernels
+from solitaire_envs.game.positions import BoardForm, Line, Piles, Stack
 from solitaire_envs.golf import rules
 from solitaire_envs.golf import state as words
 from solitaire_envs.golf.actions import ACTION_NAMES
@@ -14,8 +14,8 @@ from solitaire_envs.golf.explain import why_illegal
 from solitaire_envs.golf.observation import LAYOUT, observe
 from solitaire_envs.golf.planning import PLANNING
 from solitaire_envs.golf.scene import scene_of
-from solitaire_envs.positions import BoardForm, Line, Piles, Stack
 from solitaire_envs.render.scene import Scene
+from solitaire_envs.support.checks import flag
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,9 @@
 """What a player knows, and the legal moves."""
 
 from solitaire_envs.arrays import Bools, Bytes, Words
-from solitaire_envs.bits import spread
 from solitaire_envs.compiled import kernel
+from solitaire_envs.compiled.bits import spread
+from solitaire_envs.game.layout import Field, Layout
 from solitaire_envs.golf.actions import DRAW
 from solitaire_envs.golf.rules import DECK, legal_actions, playable
 from solitaire_envs.golf.state import (
@@ -16,7 +17,6 @@ from solitaire_envs.golf.state import (
     WASTE_TOP,
     WRAP,
 )
-from solitaire_envs.layout import Field, Layout
 
 _FLAGS = (
     *("unseen", "stock", "waste", "waste_top", "playable"),

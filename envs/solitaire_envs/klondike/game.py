@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from solitaire_envs.arrays import Bytes, Words
-from solitaire_envs.checks import flag, is_integer, unknown_name, whole_number
 from solitaire_envs.game import FORMAT, MOVES, STATUS, Game, Kernels
+from solitaire_envs.game.positions import BoardForm, Line, Piles, Stack
 from solitaire_envs.klondike import rules
 from solitaire_envs.klondike import state as words
 from solitaire_envs.klondike.actions import ACTION_NAMES, DRAW
@@ -16,8 +16,8 @@ from solitaire_envs.klondike.observation import LAYOUT, MOST_PASSES, observe, po
 from solitaire_envs.klondike.planning import PLANNING, draws_to, expand
 from solitaire_envs.klondike.scene import scene_of
 from solitaire_envs.klondike.state import Position
-from solitaire_envs.positions import BoardForm, Line, Piles, Stack
 from solitaire_envs.render.scene import Scene
+from solitaire_envs.support.checks import flag, is_integer, unknown_name, whole_number
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,13 @@
 import numpy as np
 
 from solitaire_envs.arrays import Bools, Bytes, Words
-from solitaire_envs.bits import highest, spread
 from solitaire_envs.card_sets import DECK, FIRST_SUITS, KINGS, children, next_up, twins
 from solitaire_envs.compiled import inlined, kernel
+from solitaire_envs.compiled.bits import highest, spread
+from solitaire_envs.compiled.scratch import scratch_bytes
+from solitaire_envs.compiled.word_runs import equal_to, highest_bits, lowest_bits, set_of
 from solitaire_envs.game import PLAYING, STATUS
+from solitaire_envs.game.layout import Field, Layout
 from solitaire_envs.klondike.rules import (
     COLUMNS,
     can_turn_over,
@@ -29,9 +32,6 @@ from solitaire_envs.klondike.state import (
     WASTE_SIZE,
     Position,
 )
-from solitaire_envs.layout import Field, Layout
-from solitaire_envs.scratch import scratch_bytes
-from solitaire_envs.word_runs import equal_to, highest_bits, lowest_bits, set_of
 
 MOST_PASSES = 255
 _FLAGS = (

@@ -1,9 +1,9 @@
 """The kernels that planners use in place of observations."""
 
 from solitaire_envs.arrays import Bytes, Words
-from solitaire_envs.bits import count, gather, highest, lowest
 from solitaire_envs.card_sets import DECK, children
 from solitaire_envs.compiled import inlined, kernel
+from solitaire_envs.compiled.bits import count, gather, highest, lowest
 from solitaire_envs.deals.shuffling import splitmix
 from solitaire_envs.game import PLAYING, STATUS, WON, Planning
 from solitaire_envs.klondike.actions import DRAW, TO_FOUNDATION

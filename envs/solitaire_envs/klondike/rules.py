@@ -1,9 +1,10 @@
 """Dealing, moving and scoring. Which moves are legal is in observation.py, beside the mask."""
 
 from solitaire_envs.arrays import Bytes, Words
-from solitaire_envs.bits import count, highest, lowest
 from solitaire_envs.card_sets import DECK, FIRST_SUITS, parents
 from solitaire_envs.compiled import inlined, kernel
+from solitaire_envs.compiled.bits import count, highest, lowest
+from solitaire_envs.compiled.word_runs import equal_to, overlapping, remove
 from solitaire_envs.game import PLAYING, STATUS, WON
 from solitaire_envs.klondike.actions import DRAW, TO_FIRST_PARENT, TO_FOUNDATION
 from solitaire_envs.klondike.state import (
@@ -22,7 +23,6 @@ from solitaire_envs.klondike.state import (
     UNSEEN,
     WASTE_SIZE,
 )
-from solitaire_envs.word_runs import equal_to, overlapping, remove
 
 COLUMNS = 0x7F  # the seven among eight words, which fill a vector
 SCORE_NAMES = ("progress", "standard", "vegas")

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from solitaire_envs.arrays import Words
-from solitaire_envs.checks import flag, whole_number
 from solitaire_envs.game import FORMAT, Game, Kernels
-from solitaire_envs.positions import GAP, BoardForm, Line, Piles, Stack
+from solitaire_envs.game.positions import GAP, BoardForm, Line, Piles, Stack
 from solitaire_envs.pyramid import rules
 from solitaire_envs.pyramid import state as words
 from solitaire_envs.pyramid.actions import ACTION_NAMES
@@ -16,6 +15,7 @@ from solitaire_envs.pyramid.observation import LAYOUT, observe
 from solitaire_envs.pyramid.planning import PLANNING
 from solitaire_envs.pyramid.scene import scene_of
 from solitaire_envs.render.scene import Scene
+from solitaire_envs.support.checks import flag, whole_number
 
 
 @dataclass(frozen=True)

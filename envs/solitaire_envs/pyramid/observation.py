@@ -1,9 +1,9 @@
 """What a player knows, and the legal moves."""
 
 from solitaire_envs.arrays import Bools, Bytes, Words
-from solitaire_envs.bits import spread
 from solitaire_envs.compiled import kernel
-from solitaire_envs.layout import Field, Layout
+from solitaire_envs.compiled.bits import spread
+from solitaire_envs.game.layout import Field, Layout
 from solitaire_envs.pyramid.actions import DRAW
 from solitaire_envs.pyramid.rules import DECK, free_cards, legal_actions
 from solitaire_envs.pyramid.state import (

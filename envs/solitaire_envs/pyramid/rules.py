@@ -3,8 +3,8 @@
 import numpy as np
 
 from solitaire_envs.arrays import Bytes, Words
-from solitaire_envs.bits import count, lowest
 from solitaire_envs.compiled import inlined, kernel
+from solitaire_envs.compiled.bits import count, lowest
 from solitaire_envs.game import PLAYING, STATUS, WON
 from solitaire_envs.pyramid.actions import DRAW, FIRST_KING, removed_by
 from solitaire_envs.pyramid.state import (

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from solitaire_envs.extras import require_extra
 from solitaire_envs.render.scene import Scene
 from solitaire_envs.render.text import to_text
+from solitaire_envs.support.extras import require_extra
 
 if TYPE_CHECKING:
     from solitaire_envs.render.window import Window

@@ -2,7 +2,7 @@
 
 from solitaire_envs.arrays import Words
 from solitaire_envs.cards import NAMES
-from solitaire_envs.forward.history import PATIENCE, refusal
+from solitaire_envs.game.forward.history import PATIENCE, refusal
 from solitaire_envs.spider.actions import DEAL, split
 from solitaire_envs.spider.state import RUNS, Position
 

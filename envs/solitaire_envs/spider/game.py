@@ -3,16 +3,16 @@
 from dataclasses import dataclass, field
 
 from solitaire_envs.arrays import Words
-from solitaire_envs.checks import flag, is_integer
-from solitaire_envs.forward.game import DEFAULT_PATIENCE, ReversibleGame
 from solitaire_envs.game import MOVES, Kernels, Planning
-from solitaire_envs.positions import BoardForm, Line, Piles, Stack
+from solitaire_envs.game.forward.game import DEFAULT_PATIENCE, ReversibleGame
+from solitaire_envs.game.positions import BoardForm, Line, Piles, Stack
 from solitaire_envs.render.scene import Scene
 from solitaire_envs.spider import observation, rules
 from solitaire_envs.spider.actions import ACTION_NAMES
 from solitaire_envs.spider.explain import why_illegal
 from solitaire_envs.spider.scene import scene_of
 from solitaire_envs.spider.state import SIZE, VERSION, Position, check
+from solitaire_envs.support.checks import flag, is_integer
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,11 @@
 import numpy as np
 
 from solitaire_envs.arrays import Bools, Bytes, Words
-from solitaire_envs.bits import spread
 from solitaire_envs.compiled import inlined, kernel
+from solitaire_envs.compiled.bits import spread
 from solitaire_envs.deals.shuffling import splitmix
-from solitaire_envs.forward.history import forget
-from solitaire_envs.layout import Field, Layout
+from solitaire_envs.game.forward.history import forget
+from solitaire_envs.game.layout import Field, Layout
 from solitaire_envs.spider.actions import DEAL
 from solitaire_envs.spider.rules import card_at, height, list_moves
 from solitaire_envs.spider.state import (

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from solitaire_envs.arrays import Bytes, Words
-from solitaire_envs.bits import lowest
 from solitaire_envs.compiled import inlined, kernel
-from solitaire_envs.forward.history import PATIENCE, PROGRESS, allows, forget, mark, record
+from solitaire_envs.compiled.bits import lowest
 from solitaire_envs.game import PLAYING, STATUS, WON
+from solitaire_envs.game.forward.history import PATIENCE, PROGRESS, allows, forget, mark, record
 from solitaire_envs.spider.actions import DEAL, join, split
 from solitaire_envs.spider.state import (
     CARDS,

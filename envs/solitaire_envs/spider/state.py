@@ -23,8 +23,8 @@ import numpy as np
 from solitaire_envs.arrays import Words
 from solitaire_envs.cards import NAMES
 from solitaire_envs.compiled import inlined, kernel
-from solitaire_envs.forward.history import FIRST_FREE_WORD
 from solitaire_envs.game import PLAYING, STATUS, WON
+from solitaire_envs.game.forward.history import FIRST_FREE_WORD
 
 VERSION = 1
 SUIT_COUNT, RELAXED, THOUGHTFUL, MOVES, LINKS, STOCK, FACE_DOWN, COMPLETED = range(

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from solitaire_agents.benchmark.comparison.cells import cells_of, table_of
 from solitaire_agents.benchmark.comparison.formats import FORMATS
-from solitaire_envs.checks import unknown_name
+from solitaire_envs.support.checks import unknown_name
 
 Folder = str | os.PathLike[str]
 

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from solitaire_agents import groups
 from solitaire_agents.benchmark import records
 from solitaire_agents.benchmark.ledger import Ledger, describe_deals
 from solitaire_agents.benchmark.statistics import Estimate, over_seeds
-from solitaire_agents.blame import printable
-from solitaire_agents.environments import short_id
 from solitaire_agents.network.archive import read_archive
+from solitaire_agents.support import groups
+from solitaire_agents.support.blame import printable
+from solitaire_agents.support.environments import short_id
 
 _CHECKPOINT = "latest.npz"
 

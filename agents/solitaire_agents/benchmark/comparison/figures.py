@@ -11,7 +11,7 @@ from matplotlib.ticker import PercentFormatter
 
 from solitaire_agents.benchmark.comparison.cells import Cell, Table
 from solitaire_agents.benchmark.comparison.formats import CAPTION, notes_of
-from solitaire_envs.files import atomic_writer
+from solitaire_envs.support.files import atomic_writer
 
 _STYLE: Any = {
     "text.parse_math": False,

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 
 from solitaire_agents.benchmark.comparison.cells import Cell, Table
-from solitaire_agents.csv_files import as_cell
+from solitaire_agents.support.csv_files import as_cell
 
 CAPTION = "Games won, in percent, with 95% intervals; one attempt a deal."
 _LATEX = {c: f"\\{c}" for c in "&%$#_{}"} | {

@@ -1,9 +1,9 @@
 """Crossword as the move network reads it. Shipped weights depend on every detail here."""
 
-from solitaire_agents.network.features import Features, Items
+from solitaire_agents.engine.features import Features, Items
 from solitaire_envs.arrays import Bytes, Floats, Words
-from solitaire_envs.bits import count, gather, lowest
 from solitaire_envs.compiled import kernel
+from solitaire_envs.compiled.bits import count, gather, lowest
 from solitaire_envs.crossword import STOP, Crossword
 from solitaire_envs.crossword.grid import (
     CENTRE,

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from solitaire_agents.engine.simulator import copy_words, digest
 from solitaire_agents.games.freecell.features import safe_cards
-from solitaire_agents.simulator import copy_words, digest
 from solitaire_envs.arrays import Words
-from solitaire_envs.bits import count, lowest
 from solitaire_envs.card_sets import DECK, FIRST_SUITS, children, next_up
 from solitaire_envs.compiled import inlined, kernel
+from solitaire_envs.compiled.bits import count, lowest
 from solitaire_envs.freecell import state as words
 from solitaire_envs.freecell.actions import (
     FIRST_ACTIONS,

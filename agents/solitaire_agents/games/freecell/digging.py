@@ -7,9 +7,9 @@ if it can, and takes a place of room otherwise.
 import numpy as np
 
 from solitaire_envs.arrays import Words
-from solitaire_envs.bits import count, lowest
 from solitaire_envs.card_sets import children, next_up, parents
 from solitaire_envs.compiled import inlined, kernel
+from solitaire_envs.compiled.bits import count, lowest
 from solitaire_envs.freecell.state import BENEATH, CELLS, COLUMNS, FOUNDATION, TOPS
 
 GAIN, PLACED, HOME, EMPTIES, DIG_SIZE = range(5)

@@ -2,14 +2,13 @@
 
 import numpy as np
 
+from solitaire_agents.engine.features import Features
+from solitaire_agents.engine.simulator import copy_words
 from solitaire_agents.games.freecell import digging
-from solitaire_agents.network.features import Features
-from solitaire_agents.simulator import copy_words
 from solitaire_envs.arrays import Words
-from solitaire_envs.bits import count, lowest
 from solitaire_envs.card_sets import CLUBS, KINGS, children, next_up, parents
 from solitaire_envs.compiled import inlined, kernel
-from solitaire_envs.forward.history import PATIENCE, QUIET
+from solitaire_envs.compiled.bits import count, lowest
 from solitaire_envs.freecell import rules
 from solitaire_envs.freecell.actions import STOP, TO_CELL, TO_FIRST_PARENT, parent_of, split
 from solitaire_envs.freecell.state import (
@@ -25,6 +24,7 @@ from solitaire_envs.freecell.state import (
     SIZE,
     TOPS,
 )
+from solitaire_envs.game.forward.history import PATIENCE, QUIET
 
 # The working space: the state after a move, and then measures of the positions before and after.
 _BEFORE, _AFTER, _DUG, SPACE = SIZE, SIZE + 8, SIZE + 16, SIZE + 16 + digging.DIG_SIZE

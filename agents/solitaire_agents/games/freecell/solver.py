@@ -9,9 +9,9 @@ from solitaire_agents.games.freecell.best_first import MOST_CHILDREN, NODE_WORDS
 from solitaire_agents.kit import OnProgress, Outcome
 from solitaire_agents.planning.exhaustive import MOST_BYTES
 from solitaire_envs.arrays import Words
-from solitaire_envs.forward.history import PATIENCE, QUIET
 from solitaire_envs.freecell import FreeCell
 from solitaire_envs.freecell.runs import expand_line
+from solitaire_envs.game.forward.history import PATIENCE, QUIET
 
 _FIRST_NODES = 1 << 11
 _SLICE = 1 << 18  # positions between looks at Ctrl-C

@@ -1,12 +1,12 @@
 """A Golf move as features: those of the best run that it starts, and of the table that is left."""
 
+from solitaire_agents.engine.features import Features
 from solitaire_agents.games.golf import runs
 from solitaire_agents.games.golf.runs import COST, HEIGHTS_LEFT, LENGTH, NO_COLUMN, RECORD, RUNS
 from solitaire_agents.games.golf.tallies import at_rank, beside, leading, stranded, tally
-from solitaire_agents.network.features import Features
 from solitaire_envs.arrays import Words
-from solitaire_envs.bits import count
 from solitaire_envs.compiled import inlined, kernel
+from solitaire_envs.compiled.bits import count
 from solitaire_envs.golf import DRAW
 from solitaire_envs.golf.rules import cards_left, top_card
 from solitaire_envs.golf.state import COLUMNS, HEIGHTS, STOCK_SIZE

@@ -18,8 +18,8 @@ from solitaire_agents.games.golf.tallies import (
     tally,
 )
 from solitaire_envs.arrays import Words
-from solitaire_envs.bits import count
 from solitaire_envs.compiled import inlined, kernel
+from solitaire_envs.compiled.bits import count
 from solitaire_envs.golf.rules import DECK
 from solitaire_envs.golf.state import COLUMNS, HEIGHTS, STOCK_SIZE, WASTE, WASTE_TOP, WRAP
 

@@ -9,9 +9,9 @@ face-up cards are *placed*. A move is `2 * card` to a foundation, one more to a 
 """
 
 from solitaire_envs.arrays import Bytes, Words
-from solitaire_envs.bits import count, gather, highest, lowest
 from solitaire_envs.card_sets import CLUBS, DECK, KINGS, children, next_up, twins
 from solitaire_envs.compiled import inlined, kernel
+from solitaire_envs.compiled.bits import count, gather, highest, lowest
 from solitaire_envs.klondike import Klondike
 
 # A node. PLACES is the set of the world's talon places still occupied, WASTE the waste's size,

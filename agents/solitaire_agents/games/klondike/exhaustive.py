@@ -6,6 +6,7 @@ A step is one committing move, with the fewest placements before it that make it
 
 import numpy as np
 
+from solitaire_agents.engine.simulator import copy_words
 from solitaire_agents.games.klondike import board
 from solitaire_agents.games.klondike.board import (
     BASES,
@@ -22,11 +23,10 @@ from solitaire_agents.games.klondike.board import (
     free_cards,
     tally,
 )
-from solitaire_agents.simulator import copy_words
 from solitaire_envs.arrays import Words
-from solitaire_envs.bits import count, highest, lowest
 from solitaire_envs.card_sets import CLUBS, DECK, KINGS, children, next_up, parents
 from solitaire_envs.compiled import inlined, kernel
+from solitaire_envs.compiled.bits import count, highest, lowest
 from solitaire_envs.deals.shuffling import splitmix
 
 # A node on the path has more words: a number for how far each column is dug out, the talon cards

@@ -29,9 +29,9 @@ from solitaire_agents.games.klondike.board import (
 )
 from solitaire_agents.games.klondike.simulator import OUTLOOK, SURVEY
 from solitaire_envs.arrays import Words
-from solitaire_envs.bits import count, highest, lowest
 from solitaire_envs.card_sets import CLUBS, DECK, KINGS, children, next_up, parents, twins
 from solitaire_envs.compiled import inlined, kernel
+from solitaire_envs.compiled.bits import count, highest, lowest
 
 POSITION_SIZES = (22, 25, 90, 40, 243, 25)
 MOVE_SIZES = (

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from solitaire_agents.agent import checked_inputs
 from solitaire_envs.arrays import Bools, Bytes
-from solitaire_envs.checks import unknown_name
 from solitaire_envs.klondike import DRAW, Klondike
+from solitaire_envs.support.checks import unknown_name
 
 _KINGS = {48, 49, 50, 51}
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
+from solitaire_agents.engine.features import Features, Items, Standing
 from solitaire_agents.games.klondike import (
     features,
     items,
@@ -18,7 +19,6 @@ from solitaire_agents.games.klondike.heuristic import HeuristicAgent
 from solitaire_agents.games.klondike.search import BoardSearch
 from solitaire_agents.games.klondike.solver import decide
 from solitaire_agents.kit import BLAKE_AND_GENT, Kit, Peer, Reference, SearchSettings
-from solitaire_agents.network.features import Features, Items, Standing
 from solitaire_envs import Deal, Game
 from solitaire_envs.klondike import Klondike
 from solitaire_envs.klondike.deal_formats import to_solver_digits

@@ -23,9 +23,9 @@ from solitaire_agents.games.klondike.board import (
 from solitaire_agents.games.klondike.features import AFTER, few
 from solitaire_agents.games.klondike.simulator import OUTLOOK, SURVEY
 from solitaire_envs.arrays import Words
-from solitaire_envs.bits import count, lowest
 from solitaire_envs.card_sets import KINGS, children, next_up, parents
 from solitaire_envs.compiled import inlined, kernel
+from solitaire_envs.compiled.bits import count, lowest
 
 POSITION_SIZES = (*features.POSITION_SIZES, 72, 90)
 MOVE_SIZES = (*features.MOVE_SIZES, 72, 108, 72, 63, 72, 108, 72, 63, 64, 64, 64, 72, 96, 75)

@@ -6,14 +6,14 @@ the features' working space.
 
 import numpy as np
 
+from solitaire_agents.engine.simulator import NEARLY_WINS, SHOWED, WINS, Simulator
 from solitaire_agents.games.klondike import board
 from solitaire_agents.games.klondike.board import BASES, BENEATH, DEPTH, FACE_UP, HIDDEN
-from solitaire_agents.simulator import NEARLY_WINS, SHOWED, WINS, Simulator
 from solitaire_envs import Game
 from solitaire_envs.arrays import Bytes, Words
-from solitaire_envs.bits import count, highest, lowest
 from solitaire_envs.card_sets import DECK, KINGS
 from solitaire_envs.compiled import kernel
+from solitaire_envs.compiled.bits import count, highest, lowest
 from solitaire_envs.deals.shuffling import splitmix
 from solitaire_envs.klondike import DRAW
 from solitaire_envs.klondike import state as words

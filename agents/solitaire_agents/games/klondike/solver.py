@@ -7,8 +7,8 @@ import numpy as np
 from solitaire_agents.games.klondike import board, exhaustive, simulator
 from solitaire_agents.kit import OnProgress, Outcome
 from solitaire_envs.arrays import Words
-from solitaire_envs.bits import count, lowest
 from solitaire_envs.compiled import kernel
+from solitaire_envs.compiled.bits import count, lowest
 from solitaire_envs.klondike import DRAW, Klondike, rules
 from solitaire_envs.klondike import state as words
 from solitaire_envs.klondike.observation import legal_sets

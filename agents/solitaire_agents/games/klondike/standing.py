@@ -23,9 +23,9 @@ from solitaire_agents.games.klondike.board import (
 from solitaire_agents.games.klondike.features import height, pair, status, status_planes
 from solitaire_agents.games.klondike.simulator import OUTLOOK, SURVEY
 from solitaire_envs.arrays import Words
-from solitaire_envs.bits import count, lowest
 from solitaire_envs.card_sets import DECK, FIRST_SUITS, next_up, parents, twins
 from solitaire_envs.compiled import inlined, kernel
+from solitaire_envs.compiled.bits import count, lowest
 
 _FIRST_ROWS = tuple(accumulate(prospects.POSITION_SIZES, initial=0))
 _SHARED = len(prospects.POSITION_SIZES)

@@ -22,9 +22,9 @@ from solitaire_agents.games.klondike.board import (
 from solitaire_agents.games.klondike.features import AFTER, few, height, pair, status, status_planes
 from solitaire_agents.games.klondike.simulator import OUTLOOK
 from solitaire_envs.arrays import Words
-from solitaire_envs.bits import count, highest, lowest
 from solitaire_envs.card_sets import DECK, KINGS, children, parents, twins
 from solitaire_envs.compiled import inlined, kernel
+from solitaire_envs.compiled.bits import count, highest, lowest
 
 # Ways out, as sets of cards. First by their parents: one is there to be had; it is, but the twin
 # wants it too or other moves must come first; one is stranded in the talon; two are unseen; one

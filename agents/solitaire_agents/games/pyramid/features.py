@@ -1,11 +1,11 @@
 """A Pyramid move as features. A draw is described by the two cards that it passes over."""
 
+from solitaire_agents.engine.features import Features
 from solitaire_agents.games.pyramid import pairs
 from solitaire_agents.games.pyramid.pairs import BENEATH, IN_PYRAMID, ON_TOP_OF, PLACE_OF, partners
-from solitaire_agents.network.features import Features
 from solitaire_envs.arrays import Words
-from solitaire_envs.bits import count, lowest
 from solitaire_envs.compiled import inlined, kernel
+from solitaire_envs.compiled.bits import count, lowest
 from solitaire_envs.pyramid.actions import DRAW, KINGS, removed_by
 from solitaire_envs.pyramid.rules import DECK, cards_at, uncovered
 from solitaire_envs.pyramid.state import (

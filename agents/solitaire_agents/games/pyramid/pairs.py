@@ -7,12 +7,12 @@ leave together if one rests, however remotely, on the other.
 import numpy as np
 
 from solitaire_envs.arrays import Words
-from solitaire_envs.bits import count, lowest
 from solitaire_envs.compiled import inlined, kernel
+from solitaire_envs.compiled.bits import count, lowest
+from solitaire_envs.compiled.scratch import scratch_bytes
 from solitaire_envs.pyramid.actions import DRAW, KINGS, removed_by
 from solitaire_envs.pyramid.rules import DECK, cards_at, uncovered
 from solitaire_envs.pyramid.state import FOUNDATION, PLACES, PYRAMID, resting_on
-from solitaire_envs.scratch import scratch_bytes
 
 # The working space: each card's place as a set (empty outside the pyramid), then the places that
 # are above or below it, then single words.

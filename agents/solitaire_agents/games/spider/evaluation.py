@@ -13,8 +13,8 @@ from solitaire_agents.games.spider import piles as p
 from solitaire_agents.games.spider.piles import BARE_PILES, HEAD, LENGTH, TOP, UNDER, Table
 from solitaire_agents.network.lanes import add_scaled, dot, gate, load, store
 from solitaire_envs.arrays import Floats, Words
-from solitaire_envs.bits import count
 from solitaire_envs.compiled import inlined, kernel
+from solitaire_envs.compiled.bits import count
 
 Nodes = NDArray[np.int32]
 

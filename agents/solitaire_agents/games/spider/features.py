@@ -1,9 +1,9 @@
 """A Spider move as features: of the run, of the two columns, and of what it opens and closes."""
 
-from solitaire_agents.network.features import Features
+from solitaire_agents.engine.features import Features
 from solitaire_envs.arrays import Words
-from solitaire_envs.bits import count
 from solitaire_envs.compiled import inlined, kernel
+from solitaire_envs.compiled.bits import count
 from solitaire_envs.spider.actions import DEAL, split
 from solitaire_envs.spider.rules import card_at, height
 from solitaire_envs.spider.state import (

@@ -21,7 +21,7 @@ from solitaire_agents.games.spider.evaluation import (
 from solitaire_agents.games.spider.piles import BARE_PILES, EMPTY, HEAD, LENGTH, TOP, UNDER, Table
 from solitaire_envs.arrays import Bools, Floats, Words
 from solitaire_envs.compiled import inlined, kernel
-from solitaire_envs.forward.history import PATIENCE, QUIET, mark
+from solitaire_envs.game.forward.history import PATIENCE, QUIET, mark
 from solitaire_envs.spider import state as words
 from solitaire_envs.spider.actions import DEAL, join
 from solitaire_envs.spider.rules import card_at, height

@@ -7,7 +7,7 @@ from itertools import count
 import numpy as np
 
 from solitaire_agents.agent import checked_inputs, read_state
-from solitaire_agents.compiling import announced
+from solitaire_agents.engine.compiling import announced
 from solitaire_agents.games.spider import lines
 from solitaire_agents.games.spider.evaluation import ROWS
 from solitaire_agents.kit import OnProgress, Outcome
@@ -17,10 +17,10 @@ from solitaire_agents.network.lanes import WIDTH
 from solitaire_agents.network.table import aligned
 from solitaire_agents.planning import exhaustive
 from solitaire_envs.arrays import Bools, Bytes, Floats, Words
-from solitaire_envs.checks import whole_number
 from solitaire_envs.game import STATUS, WON
 from solitaire_envs.spider import Spider, rules
 from solitaire_envs.spider.state import FACE_DOWN, STOCK
+from solitaire_envs.support.checks import whole_number
 
 DEFAULT_POSITIONS = 20_000
 _SOLVER_POSITIONS, _SOLVER_LINES = 1000, 4

@@ -12,13 +12,13 @@ import numpy as np
 import typer
 from numpy.typing import NDArray
 
-from solitaire_agents.environments import package_version
 from solitaire_agents.games.spider import evaluation, lines
 from solitaire_agents.games.spider.evaluation import MOVING, OUTPUT, POSITION_ROWS, ROWS, Nodes
 from solitaire_agents.games.spider.lines import Tree
 from solitaire_agents.games.spider.piles import MOST_ROWS, Table, aligned_rows
 from solitaire_agents.network.archive import Archive, read_archive, write_archive
 from solitaire_agents.network.lanes import WIDTH, add_scaled, dot, gate, load, store
+from solitaire_agents.support.environments import package_version
 from solitaire_envs.arrays import Bools, Floats, Words
 from solitaire_envs.compiled import inlined, kernel
 from solitaire_envs.game import PLAYING, STATUS, WON

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solitaire_agents.calling import Address, call, call_float
+from solitaire_agents.engine.calling import Address, call, call_float
+from solitaire_agents.engine.simulator import WINS, copy_words
 from solitaire_agents.learning.reinforce.gradient import (
     Sums,
     add_move,
@@ -23,7 +24,6 @@ from solitaire_agents.network.scoring import (
     share,
     to_probabilities,
 )
-from solitaire_agents.simulator import WINS, copy_words
 from solitaire_envs.arrays import Bytes, Doubles, Words
 from solitaire_envs.compiled import inlined, kernel
 from solitaire_envs.deals.shuffling import shuffle_deck, splitmix

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from solitaire_agents.calling import BYTES, WORDS, address_of
+from solitaire_agents.engine.calling import BYTES, WORDS, address_of
+from solitaire_agents.engine.simulator import rules_of
 from solitaire_agents.learning.learner import Arrays, Update
 from solitaire_agents.learning.lessons import Lessons
 from solitaire_agents.learning.reinforce import games
@@ -16,7 +17,6 @@ from solitaire_agents.learning.settings import Settings
 from solitaire_agents.network.encoder import features_for
 from solitaire_agents.network.scoring import new_desk
 from solitaire_agents.network.table import aligned
-from solitaire_agents.simulator import rules_of
 from solitaire_envs import FIRST_TRAINING_DEAL, Deal, Game
 from solitaire_envs.deals.decks import in_order
 from solitaire_envs.deals.pool import Pool

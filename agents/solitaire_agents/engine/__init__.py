@@ -1,0 +1,1 @@
+"""What compiled planners and learners are built on: the simulator, features and referee."""

@@ -1,0 +1,82 @@
+"""What a kit supplies to the move network."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from solitaire_agents.engine.simulator import Simulator, simulator_of
+from solitaire_envs import Game
+from solitaire_envs.arrays import Bytes, Floats, Words
+
+
+class Items(NamedTuple):
+    """Dense features of cards or lines, over which the critic of PPO and DQN sums."""
+
+    shape: tuple[int, int]
+    describe: Callable[[Words, Words, Floats], None]
+    """(state, space, out): fill `out`, which arrives as zeros, after `describe_position`."""
+
+
+class Standing(NamedTuple):
+    """A kit's description of whole positions, as a list of embedding rows of any length."""
+
+    version: int
+    describe: Callable[[Words, Words, Words], int]
+    """(node, world, out): write the rows, and count them. It must read no unseen card."""
+    rows: int
+    most_rows: int
+    space: int
+    """Words of working space, after the simulator's world."""
+
+
+@dataclass(frozen=True)
+class Features:
+    """Categorical features of a position, and of each legal move in it.
+
+    A feature's value runs from 0 to its size less one. The kernels get a full state, and must read
+    no unseen card in it. Weights depend on every detail, so any change takes a new `version`.
+    """
+
+    version: int
+    position_sizes: tuple[int, ...]
+    """The critic sees these features alone."""
+    move_sizes: tuple[int, ...]
+    describe_position: Callable[[Words, Words, Words], None]
+    """(state, space, out): write the values. What it leaves in `space` is there for its moves."""
+    describe_move: Callable[[Words, Words, int, Words], int]
+    """(state, space, action, out): write the values of a legal move, and give its kind."""
+    kinds: int = 1
+    """Each kind of move has weights of its own for every move feature."""
+    space: int = 0
+    """Words of working space."""
+    shortlist: Callable[[Words, Words, Words, int], int] | None = None
+    """(state, space, actions, total): move those worth a thought, one at least, to the front, and
+    count them. The network plays no other. It is called before `describe_position`."""
+    items: Items | None = None
+    featureless_kind: bool = False
+    """Whether one more kind, numbered `kinds`, has a single row of weights for all its features."""
+    rare_rows: range = range(0)
+    """Under PPO and DQN, a new network seldom tries the moves that have one of these rows."""
+    skim: Callable[[Words, Words, Bytes], bool] | None = None
+    """(state, space, observation): a quicker `unpack`, of just what the features read. The kernels
+    must then be safe on whatever it makes of any bytes, and on any action."""
+    simulator: Callable[[Game], Simulator] = simulator_of
+    """With a reduced form of the game, the kernels get its node, world and move."""
+    _moves_first: bool = False  # the order in which release 0.1.0 summed the rows
+
+    @property
+    def position_rows(self) -> int:
+        return sum(self.position_sizes)
+
+    @property
+    def rows(self) -> int:
+        """The size of the embedding table: the position's rows, then each kind's."""
+        return self.position_rows + self.kinds * sum(self.move_sizes) + self.featureless_kind
+
+    @cached_property
+    def first_rows(self) -> Words:
+        """Where each position feature starts, and then each move feature of the first kind."""
+        return np.cumsum((0, *self.position_sizes, *self.move_sizes), dtype=np.int64)[:-1]

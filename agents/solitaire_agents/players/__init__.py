@@ -1,0 +1,1 @@
+"""Agents by name, users' own agents, and the loops in which they play."""

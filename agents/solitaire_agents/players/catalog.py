@@ -1,0 +1,135 @@
+"""Agents from what users call them: names, folders, files, code and live objects."""
+
+import inspect
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import gymnasium as gym
+
+from solitaire_agents.agent import Agent
+from solitaire_agents.players import builtin, sb3_agent
+from solitaire_agents.players.user_agents import Maker, user_maker
+from solitaire_agents.support import user_modules
+from solitaire_agents.support.blame import blamed
+from solitaire_agents.support.environments import game_of
+from solitaire_agents.support.options import parse_pairs
+from solitaire_envs import Game
+from solitaire_envs.support.checks import unknown_name, whole_number
+
+_LABELLED = re.compile(r"([^=:/\\]+)=(.+)", re.DOTALL)
+
+
+class Source(NamedTuple):
+    """An agent's name, taken apart."""
+
+    kind: Literal["built-in", "weights", "sb3", "code", "live"]
+    value: Any
+    options: dict[str, Any]
+
+    def anywhere(self) -> "Source":
+        """The same for a worker in any folder."""
+        value, options = self.value, dict(self.options)
+        if self.kind == "built-in" and "scorer" in options:
+            options["scorer"] = str(Path(str(options["scorer"])).absolute())
+        elif self.kind == "code" and value.rpartition(":")[0].endswith(".py"):
+            value = str(Path(value).absolute())
+        elif isinstance(value, Path):
+            value = value.absolute()
+        return Source(self.kind, value, options)
+
+
+def agent_names(env: gym.Env[Any, Any] | Game) -> list[str]:
+    """The built-in agents of an environment's game."""
+    return list(builtin.makers(game_of(env)))
+
+
+def make_agent(
+    agent: Any, env: gym.Env[Any, Any] | Game, seed: int | None = None, **options: Any
+) -> Agent:
+    """An agent for `env`'s rules, which keeps no hold on `env`.
+
+    `agent` is a built-in name, a run folder, a weights file, "module:name", "file.py:name",
+    "sb3:model.zip", or else a live model, function, class or agent. Options come as keywords, or
+    in the name, as in "search:rollouts=500".
+    """
+    game = game_of(env)
+    seed = None if seed is None else whole_number("seed", seed, 0)
+    return maker_of(source_of(agent, game, options), env)(seed)
+
+
+def source_of(agent: Any, game: Game, options: dict[str, Any] | None = None) -> Source:
+    options = dict(options or {})
+    if not isinstance(agent, str | os.PathLike):
+        return Source("live", agent, options)
+    name, names = os.fspath(agent), agent_names(game)
+    given = re.fullmatch(r"(.+?):(\s*\w+\s*=.*)", name, re.DOTALL)
+    if given and given[1] != "sb3" and not _exists(name):
+        name, options = given[1], parse_pairs(given[2].split(",")) | options
+    if name in names and isinstance(agent, str):
+        return Source("built-in", name, options)
+    if isinstance(agent, str) and name.startswith("sb3:"):
+        return Source("sb3", Path(name.removeprefix("sb3:")).expanduser(), options)
+    if _exists(name):
+        return Source("weights", Path(name), options)
+    if ":" in name and name.rpartition(":")[2].replace(".", "_").isidentifier():
+        return Source("code", name, options)
+    refusal = unknown_name(f"{type(game).__name__} agent", name, names)
+    raise ValueError(f"{refusal}, or give a run folder, module:callable or sb3:FILE")
+
+
+def _exists(name: str) -> bool:
+    return os.path.exists(name)  # noqa: PTH110  (pathlib's raises on a name that is too long)
+
+
+def maker_of(source: Source, env: gym.Env[Any, Any] | Game) -> Maker:
+    """What makes the agent, given a seed."""
+    (kind, value, options), game = source, game_of(env)
+    if kind == "built-in":
+        make = builtin.makers(game)[value]
+        known = list(inspect.signature(make).parameters)[2:]
+        for option in options:
+            if option not in known:
+                raise ValueError(unknown_name(f"{value} option", option, known or ["nothing"]))
+        return lambda seed: make(game, seed, **options)
+    if kind in ("weights", "sb3"):
+        if options:
+            raise ValueError(f"trained weights take no options, but got {', '.join(options)}")
+        if kind == "weights" and value.suffix == ".zip":
+            raise ValueError(f"an SB3 file runs code as it loads: if you trust it, say sb3:{value}")
+        read = builtin.from_weights if kind == "weights" else sb3_agent.from_file
+        return lambda seed: read(value, game)
+    name = label_of(value)
+    if kind == "code":
+        with blamed(f"cannot load agent {name!r}"):
+            value = user_modules.load(name)
+    spec = getattr(getattr(env, "unwrapped", None), "spec", None)
+    return user_maker(name, value, game, spec, options)
+
+
+def label_of(agent: Any) -> str:
+    if isinstance(agent, str | os.PathLike):
+        return os.fspath(agent)
+    return str(getattr(agent, "__name__", type(agent).__name__))
+
+
+def label_agents(agents: Any) -> dict[str, Any]:
+    """Agents by label, from a mapping, or from a list in which a text may start with `LABEL=`."""
+    if isinstance(agents, str | os.PathLike) or not hasattr(agents, "__iter__") or not agents:
+        raise ValueError("give a list of one or more agents, or a dict of them by label")
+    pairs = agents.items() if isinstance(agents, Mapping) else map(_with_label, agents)
+    labelled: dict[str, Any] = {}
+    for label, agent in pairs:
+        if not isinstance(label, str) or not label.strip():
+            raise ValueError(f"an agent's label must be some text, not {label!r:.40}")
+        if label in labelled:
+            raise ValueError(f"agent {label!r} is named twice")
+        labelled[label] = agent
+    return labelled
+
+
+def _with_label(agent: Any) -> tuple[str, Any]:
+    match = _LABELLED.fullmatch(agent) if isinstance(agent, str) and not _exists(agent) else None
+    return (match[1], match[2]) if match else (label_of(agent), agent)

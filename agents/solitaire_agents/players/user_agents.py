@@ -1,0 +1,80 @@
+"""A user's own agent: a function, a class, a factory, an instance or an SB3 model."""
+
+import inspect
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+from solitaire_agents.agent import Agent
+from solitaire_agents.players.sb3_agent import from_model, is_model
+from solitaire_agents.support.blame import blamed
+from solitaire_envs import Game, SolitaireEnv
+from solitaire_envs.arrays import Bools, Bytes
+
+Maker = Callable[[int | None], Agent]
+"""Given a seed."""
+
+
+class FunctionAgent:
+    def __init__(self, function: Callable[..., int | None], **options: Any) -> None:
+        self.function, self.options = function, options
+
+    def reset(self) -> None:
+        pass
+
+    def act(self, observation: Bytes, mask: Bools) -> int | None:
+        return self.function(observation, mask, **self.options)
+
+
+def user_maker(name: str, source: Any, game: Game, spec: Any, options: dict[str, Any]) -> Maker:
+    """`spec` is the environment's, for a factory that wants to make more like it."""
+    if is_model(source) or (isinstance(source, Agent) and not inspect.isclass(source)):
+        if options:
+            raise ValueError(f"{name} is already made, so it cannot take {', '.join(options)}")
+        agent = _as_agent(name, source, game)
+
+        def reuse(seed: int | None) -> Agent:
+            if seed is not None and hasattr(agent, "reseed"):
+                agent.reseed(seed)
+            return agent
+
+        return reuse
+    if not callable(source):
+        raise ValueError(f"agent {name!r} is not callable, and lacks reset() and act()")
+    signature = inspect.signature(source)
+    plain = [
+        p
+        for p in signature.parameters.values()
+        if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD, p.VAR_POSITIONAL)
+        and p.name != "seed"
+        and p.name not in options
+    ]
+    required = [p for p in plain if p.default is p.empty and p.kind != p.VAR_POSITIONAL]
+    takes_a_mask = len(required) == 2 or any("mask" in p.name for p in plain[1:2])
+    if takes_a_mask and not inspect.isclass(source):
+        with blamed(f"cannot call agent {name!r}"):
+            signature.bind(None, None, **options)
+        return lambda seed: FunctionAgent(source, **options)
+    seeded = any(p.name == "seed" or p.kind == p.VAR_KEYWORD for p in signature.parameters.values())
+    if seeded and "seed" in options:
+        warnings.warn(f"{name} gets its seed from its caller, not from an option", stacklevel=2)
+
+    def make(seed: int | None) -> Agent:
+        # It gets an environment of its own, so it cannot look into the game being played.
+        blank = SolitaireEnv(game)
+        blank.spec = spec
+        with blamed(f"cannot make agent {name!r}"):
+            made = source(*[blank][: len(plain)], **options | ({"seed": seed} if seeded else {}))
+        return _as_agent(name, made, game)
+
+    return make
+
+
+def _as_agent(name: str, made: Any, game: Game) -> Agent:
+    if is_model(made):
+        return from_model(made, game)
+    if isinstance(made, Agent):
+        return made
+    if callable(made):
+        return FunctionAgent(made)
+    raise ValueError(f"{name} gave {made!r:.60}, which lacks reset() and act(observation, mask)")

@@ -1,0 +1,1 @@
+"""Files, formats, options, users' modules and workers. Nothing here knows of agents."""

@@ -1,0 +1,311 @@
+"""What a game supplies. The adapters, the renderers and the benchmark are written against this."""
+
+from __future__ import annotations
+
+import dataclasses
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from solitaire_envs.arrays import Bools, Bytes, Words
+from solitaire_envs.cards import plain_spelling
+from solitaire_envs.deals.decks import Deal, DealFormat, Deck, text_of
+from solitaire_envs.game.layout import Layout
+from solitaire_envs.game.positions import Board, BoardForm, Piles, board_of, parse_position
+from solitaire_envs.game.sampling import sampler
+from solitaire_envs.support.checks import check_action, unknown_name
+
+if TYPE_CHECKING:
+    from solitaire_envs.render.scene import Scene
+
+# Every state is a flat int64 array that starts with these two words.
+FORMAT, STATUS = 0, 1
+PLAYING, WON, LOST = 0, 1, 2
+
+MOVES = {"choices": ("table", "forward")}
+"""Metadata for an option's field. A page offers its `choices` in a menu."""
+_RAW = "observation: "  # the text of a position in a game with no `board_form`
+WIN_REWARD = -1  # any other reward is the index of the score whose change it pays
+
+
+class Kernels(NamedTuple):
+    """A game's rules. They trust their arguments."""
+
+    start: Callable[[Words, Bytes], None]
+    """(state, deck): deal the deck, keeping the state's format and options."""
+
+    play: Callable[[Words, int], None]
+    """(state, action): make a move that the mask allows, and set the status if that ends it."""
+
+    observe: Callable[[Words, Bytes, Bools], bool]
+    """(state, observation, mask): overwrite both, and say whether no move is left."""
+
+    score: Callable[[Words, int], float]
+    """(state, index): the score of that index in `score_names`."""
+
+
+class Planning(NamedTuple):
+    """Optional kernels that make searching, solving and sampling fast. They trust their states."""
+
+    legal: Callable[[Words, Words], int]
+    """(state, actions): list the mask's actions in rising order, and count them. The count is 0
+    where `observe` would say that no move is left. `actions` has room for every action."""
+
+    key: Callable[[Words, Words], None]
+    """(state, out): write `key_size` words. Under table rules, positions that can arise from one
+    position share a key only if both can be won or neither can."""
+
+    key_size: int
+
+    unpack: Callable[[Bytes, Words], bool]
+    """(observation, state): set a blank state to what the observation shows, with the unseen cards
+    in a fixed order. Safe on any bytes; says whether the state is then a valid one."""
+
+    resample: Callable[[Words, int], None]
+    """(state, seed): shuffle the unseen cards uniformly among their places."""
+
+    unseen: Callable[[Words], int]
+    """(state): how many cards the observation does not place."""
+    expand: Callable[[Words, int, Words], int] | None = None
+    """(state, action, out): list a legal action's `table_moves`, 256 at most, and count them."""
+
+
+@dataclasses.dataclass(frozen=True)
+class Game(ABC):
+    """The rules of a game under one choice of options, which are the dataclass's fields.
+
+    A game holds no position, so an agent may keep it without learning any hidden card.
+    """
+
+    layout: ClassVar[Layout]
+    kernels: ClassVar[Kernels]
+    action_names: ClassVar[tuple[str, ...]]
+    score_names: ClassVar[tuple[str, ...]] = ("progress",)
+    """Progress, a bounded measure, comes first."""
+    planning: ClassVar[Planning | None] = None
+    _sampling: ClassVar[Planning | None] = None
+    step_limit: ClassVar[int] = 1000
+    deal_formats: ClassVar[tuple[DealFormat, ...]] = ()
+
+    def __init_subclass__(cls) -> None:
+        # Inherited planning kernels would go on playing the old rules.
+        if "kernels" in vars(cls) and "planning" not in vars(cls):
+            inherited = getattr(super(cls, cls), "kernels", cls.kernels)
+            if cls.kernels[1:3] != inherited[1:3]:
+                cls._sampling, cls.planning = cls.planning or cls._sampling, None
+
+    @abstractmethod
+    def blank_state(self) -> Words:
+        """A state with its format and options set, and no cards."""
+
+    @abstractmethod
+    def check_position(self, state: Words) -> None:
+        """Raise a ValueError unless `state`, of the right shape, is safe for the kernels."""
+
+    @abstractmethod
+    def scene(self, state: Words, last_action: int | None = None) -> Scene:
+        """What a player sees on the table."""
+
+    def fill_state(self, observation: Bytes, rng: np.random.Generator, state: Words) -> None:
+        """Set a blank state to what `observation` shows, with the unseen cards shuffled."""
+        planning = self.planning or self._sampling
+        if planning is None:
+            raise NotImplementedError(f"{type(self).__name__} needs `fill_state` or `planning`")
+        if not planning.unpack(observation, state):
+            raise ValueError("its parts disagree")
+        planning.resample(state, int(rng.integers(2**62)))
+
+    @property
+    def deck(self) -> tuple[int, ...]:
+        """The cards of a deal, in the order from which a deal number shuffles them."""
+        return tuple(range(52))
+
+    def named_deal(self, text: str) -> tuple[str, Sequence[int]] | None:
+        """The standard name and the cards of a deal that goes by a name, or else None."""
+        return None
+
+    @property
+    def board_form(self) -> BoardForm | None:
+        """The lines of a position's text. A game with them has `piles_of` and `place_piles`."""
+        return None
+
+    def piles_of(self, state: Words) -> Piles:
+        raise NotImplementedError
+
+    def place_piles(self, piles: Piles, state: Words) -> None:
+        """Fill a blank state. It is validated afterwards."""
+        raise NotImplementedError
+
+    @property
+    def shows_hidden_cards(self) -> bool:
+        """Whether observations hold more than a player at a table could know."""
+        return False
+
+    @property
+    def table_rules(self) -> Game:
+        """This game as it is played on a table, without moves that stand for several."""
+        return self
+
+    @property
+    def forward_rules(self) -> Game:
+        """This game in moves that cannot go round in circles, which is how planners think."""
+        return self
+
+    def adopt(self, state: Words) -> Words:
+        """A copy of a valid state of this game's table or forward rules, under these rules."""
+        return state.copy()
+
+    def table_moves(self, state: Words, action: int) -> list[int]:
+        """The moves under `table_rules` that a legal `action` stands for."""
+        return [action]
+
+    def why_illegal(self, state: Words, action: int) -> str:
+        """Why the mask forbids `action`, in words for a player."""
+        return "the rules do not allow it now"
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return dataclasses.asdict(self)
+
+    def views(self, observation: NDArray[Any]) -> dict[str, NDArray[Any]]:
+        """The named tensors of an observation, or of a batch of them."""
+        return self.layout.views(observation)
+
+    def action_name(self, action: int) -> str:
+        """The text of a move."""
+        return self.action_names[check_action(action, len(self.action_names))]
+
+    def action_id(self, text: str) -> int:
+        """The action that a move's text names, in any letter case."""
+        if not isinstance(text, str):
+            raise TypeError(f"a move's text must be a string, not {type(text).__name__}")
+        action = self._action_ids.get(plain_spelling("".join(text.split())))
+        if action is None:
+            examples = f"{self.action_names[0]} or {self.action_names[-1]}"
+            raise ValueError(
+                f"{text[:40]!r} is not a move in this game; moves look like {examples}"
+            )
+        return action
+
+    @cached_property
+    def _action_ids(self) -> dict[str, int]:
+        return {plain_spelling(name): action for action, name in enumerate(self.action_names)}
+
+    def reward_index(self, reward: str) -> int:
+        """The number by which kernels know a `reward` option."""
+        if reward == "win":
+            return WIN_REWARD
+        if reward not in self.score_names:
+            raise ValueError(unknown_name("reward", reward, ("win", *self.score_names)))
+        return self.score_names.index(reward)
+
+    @property
+    def dealing(self) -> Deck:
+        return Deck(self.deck, self.named_deal, self.deal_formats)
+
+    def check_deal(self, deal: object) -> Deal:
+        """A valid deal of this game in its standard form."""
+        return self.dealing.check(deal)
+
+    def deal_cards(self, deal: Deal) -> Bytes:
+        return self.dealing.deal(deal)
+
+    def deal_text(self, deal: Deal) -> str:
+        return text_of(self.deal_cards(deal).tolist())
+
+    def deal_state(self, deal: Deal) -> Words:
+        """The opening position of a deal."""
+        state = self.blank_state()
+        self.kernels.start(state, self.deal_cards(deal))
+        return state
+
+    def check_state(self, state: Any) -> Words:
+        """A validated copy of a state that comes from outside."""
+        blank, values = self.blank_state(), np.asarray(state)
+        if values.dtype.kind not in "iu" or values.shape != blank.shape:
+            raise ValueError(
+                f"a {type(self).__name__} state is {len(blank)} integers, "
+                f"not {values.dtype} of shape {values.shape}"
+            )
+        words = values.astype(np.int64)
+        if words[FORMAT] != blank[FORMAT]:
+            raise ValueError(f"state format {words[FORMAT]} is not this release's {blank[FORMAT]}")
+        if words[STATUS] not in (PLAYING, WON, LOST):
+            raise ValueError(f"the state's status, {words[STATUS]}, is not 0, 1 or 2")
+        self.check_position(words)
+        return words
+
+    def check_starts(self, states: Any) -> Words:
+        """A validated copy of one or more states from which a game can go on."""
+        checked = [self.check_state(state) for state in states]
+        for index, state in enumerate(checked):
+            if state[STATUS] != PLAYING:
+                raise ValueError(f"start state {index} is of a game that has ended")
+        if not checked:
+            raise ValueError("the list of start states is empty")
+        return np.array(checked)
+
+    def board(self, observation: Any) -> Board:
+        """What an observation shows, pile by pile."""
+        state = self.sample_state(observation, 0)
+        if self.board_form is None:
+            return Board([], {}, {}, f"{_RAW}{self.observe(state)[0].tobytes().hex()}")
+        return board_of(self.board_form, self.piles_of(state), self.shows_hidden_cards)
+
+    def position_state(self, text: str | Board, seed: int | None = None) -> Words:
+        """The state that a position's text describes, with its unseen cards dealt from `seed`."""
+        if not isinstance(text, str | Board):
+            raise TypeError(f"a position is a text or a Board, not {type(text).__name__}")
+        state, rng = self.blank_state(), np.random.default_rng(seed)
+        try:
+            if self.board_form is None:
+                values = bytes.fromhex(str(text).strip().removeprefix(_RAW))
+                return self.sample_state(np.frombuffer(values, np.uint8), rng)
+            self.place_piles(parse_position(str(text), self.board_form, self.deck, rng), state)
+            return self.check_state(state)
+        except ValueError as error:
+            raise ValueError(f"not a position of {type(self).__name__}: {error}") from None
+
+    def sample_states(
+        self, observations: Any, seed: int | np.random.Generator | None = None
+    ) -> Words:
+        """A state for each row, as from `sample_state`. With `planning`, in one compiled call."""
+        seen, rng = self.layout.check_rows(observations), np.random.default_rng(seed)
+        states = np.tile(self.blank_state(), (len(seen), 1))
+        doubtful = range(len(seen))
+        if self.planning:
+            sample = sampler(self.planning.unpack, self.planning.resample, self.kernels.observe)
+            outputs = self.observe(self.deal_state(0))
+            doubtful = doubtful[sample(seen, int(rng.integers(2**62)), *outputs, states) :]
+        for row in doubtful:
+            try:
+                states[row] = self.sample_state(seen[row], rng)
+            except ValueError as error:
+                raise ValueError(f"row {row}: {error}") from None
+        return states
+
+    def sample_state(
+        self, observation: Any, seed: int | np.random.Generator | None = None
+    ) -> Words:
+        """A full position, drawn uniformly from those that agree with `observation`."""
+        seen, state = self.layout.check(observation), self.blank_state()
+        rng = np.random.default_rng(seed)
+        try:
+            self.fill_state(seen, rng, state)
+            self.check_position(state)
+            if not np.array_equal(self.observe(state)[0], seen):
+                raise ValueError("its parts disagree, or it was made under other options")
+        except (ValueError, IndexError) as error:
+            raise ValueError(f"no position of {self} has this observation: {error}") from None
+        return state
+
+    def observe(self, state: Words) -> tuple[Bytes, Bools]:
+        """The observation and mask of a state that is known to be valid."""
+        observation = np.empty(self.layout.size, np.uint8)
+        mask = np.empty(len(self.action_names), np.bool_)
+        self.kernels.observe(state, observation, mask)
+        return observation, mask

@@ -1,0 +1,1 @@
+"""Argument checks, files, optional packages and old module paths."""
