@@ -17,7 +17,18 @@ from numba.extending import is_jitted
 
 _GLOBAL = dis.opmap["LOAD_GLOBAL"]
 _LIBRARIES = sys.stdlib_module_names | {"numba", "numpy", "llvmlite"}
-_PLAIN = (int, float, complex, str, bytes, np.generic, np.dtype, numba.types.Type, types.NoneType)
+_PLAIN = (
+    int,
+    float,
+    complex,
+    str,
+    bytes,
+    np.generic,
+    np.dtype,
+    numba.types.Type,
+    types.NoneType,
+    types.EllipsisType,
+)
 
 
 class UndigestedError(Exception):
@@ -71,6 +82,8 @@ def _describe(value: Any, attributes: tuple[str, ...], path: tuple[Any, ...]) ->
         return all_of(
             *getattr(value, "_fields", ()), *getattr(value, "_field_defaults", {}).items()
         )
+    if isinstance(value, slice):  # a constant since Python 3.14
+        return b"slice" + all_of(value.start, value.stop, value.step)
     if isinstance(value, frozenset):
         return all_of(*sorted(value, key=repr))
     if isinstance(value, types.CodeType):

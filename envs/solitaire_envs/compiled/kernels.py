@@ -15,6 +15,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.extending import is_jitted, overload
 
+from solitaire_envs.compiled.cache import KernelCache
 from solitaire_envs.compiled.fingerprints import UndigestedError, fingerprint, global_names
 from solitaire_envs.compiled.interpreted import interpreted
 
@@ -87,5 +88,5 @@ def _compile(function: F, cache: bool, **changes: Any) -> F:
         function.__qualname__ = f"{function.__name__}_{compiled.fingerprint}"
         if cache:
             with suppress(RuntimeError):  # no folder is writable, so compile in every process
-                compiled.enable_caching()
+                compiled._cache = KernelCache(function)
     return cast(F, compiled)
