@@ -7,6 +7,7 @@ from .benchmark.run import bench as bench
 from .engine.features import Features as Features
 from .kit import Kit as Kit
 from .kit import register_kit as register_kit
+from .network.protocol import Network as Network
 from .planning.adapter import on_table as on_table
 from .planning.solver import Solution as Solution
 from .planning.solver import solve as solve

@@ -38,6 +38,17 @@ def checked_inputs(game: Game, observation: Bytes, mask: Bools) -> tuple[Bytes, 
     return game.layout.check(observation), legal_actions(mask)
 
 
+def checked_batch(game: Game, observations: Bytes, masks: Bools) -> tuple[Bytes, Bools]:
+    """Writable rows of bytes and of flags. Bytes are taken on trust, as reading them is slow."""
+    observations, masks = np.asarray(observations), np.asarray(masks, np.bool_)
+    if observations.dtype != np.uint8 or observations.shape[1:] != (game.layout.size,):
+        observations = game.layout.check_rows(observations)
+    shape = len(observations), len(game.action_names)
+    if masks.shape != shape:
+        raise ValueError(f"the masks should have shape {shape}, not {masks.shape}")
+    return np.require(observations, requirements=["C", "W"]), masks
+
+
 def read_state(game: Game, observation: Bytes) -> Words:
     """A state that agrees with a checked observation. Its unseen cards lie in no special order."""
     state = game.blank_state()

@@ -12,12 +12,10 @@ from typing import Any, NamedTuple
 from solitaire_agents.benchmark.records import Record
 from solitaire_agents.engine import referee
 from solitaire_agents.engine.referee import wins_on_the_table
-from solitaire_agents.network.player import NetworkAgent
 from solitaire_agents.planning.solver import solve_deal
 from solitaire_agents.players.catalog import Source, maker_of
 from solitaire_agents.players.episode import Episode
 from solitaire_agents.players.lockstep import play_together
-from solitaire_agents.players.sb3_agent import ModelAgent
 from solitaire_agents.support.environments import make_env, step_limit_of, unwrap
 from solitaire_envs import Deal, Game
 from solitaire_envs.arrays import Words
@@ -39,8 +37,8 @@ def game_seed(seed: int, game: Game, deal: Deal) -> int:
 
 
 def takes_batches(agent: Any) -> bool:
-    """Only these are known to keep nothing from one move to the next."""
-    return isinstance(agent, NetworkAgent | ModelAgent)
+    """An agent with `act_batch` keeps nothing from one move to the next."""
+    return hasattr(agent, "act_batch")
 
 
 def record_of(

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from solitaire_agents.agent import checked_inputs
+from solitaire_agents.agent import checked_batch, checked_inputs
 from solitaire_agents.engine.features import Features
 from solitaire_agents.network.archive import Archive
 from solitaire_agents.network.encoder import PENALTY, Encoded, encoder_for
+from solitaire_agents.network.protocol import Evaluation
 from solitaire_agents.network.scoring import Network, forward, new_network, share
 from solitaire_agents.network.table import actor_rows, aligned, blocks_for
 from solitaire_envs import Game
@@ -96,21 +97,20 @@ class NetworkAgent:
 
     def act_batch(self, observations: Bytes, masks: Bools) -> Words:
         """`act` for each row."""
-        observations, masks = np.asarray(observations), np.asarray(masks, np.bool_)
-        layout, shape = self._game.layout, (len(observations), len(self._game.action_names))
-        if masks.shape != shape:
-            raise ValueError(f"the masks should have shape {shape}, not {masks.shape}")
-        if observations.dtype != np.uint8 or observations.shape[1:] != (layout.size,):
-            observations = np.array([layout.check(row) for row in observations], np.uint8)
-        owners, actions = np.divmod(np.flatnonzero(masks), shape[1])
-        logits = np.full(shape, -np.inf, np.float32)
-        logits[owners, actions] = self._logits(observations, owners, actions)
+        observations, masks = checked_batch(self._game, observations, masks)
+        logits = self._masked_logits(observations, masks)
         best: Words = logits.argmax(axis=1)
         if self._has_old_ties:
             tied = (logits > logits.max(axis=1, keepdims=True) - _TIE).sum(axis=1) > 1
             for row in np.flatnonzero(tied):
                 best[row] = self.act(observations[row], masks[row])
         return best
+
+    def evaluate(self, observations: Bytes, masks: Bools) -> Evaluation:
+        """Logits, which are -inf where masked, and the critic's values if there is a critic."""
+        observations, masks = checked_batch(self._game, observations, masks)
+        values = self._values(observations) if hasattr(self, "value") else None
+        return self._masked_logits(observations, masks), values
 
     def probabilities(self, observation: Bytes, mask: Bools) -> Doubles:
         """One for each action. Q-values are not a distribution, so there the best gets all."""
@@ -125,6 +125,12 @@ class NetworkAgent:
 
     def logits(self, observation: Bytes, actions: Words) -> Floats:
         return self._logits(observation[None], np.zeros_like(actions), actions)
+
+    def _masked_logits(self, observations: Bytes, masks: Bools) -> Floats:
+        owners, actions = np.divmod(np.flatnonzero(masks), masks.shape[1])
+        logits = np.full(masks.shape, -np.inf, np.float32)
+        logits[owners, actions] = self._logits(observations, owners, actions)
+        return logits
 
     def _logits(self, observations: Bytes, owners: Words, actions: Words) -> Floats:
         if self._encoder is None:
@@ -149,17 +155,20 @@ class NetworkAgent:
         return np.where(encoded.dropped, -PENALTY, both @ weights["actor.out.weight"][0])
 
     def _value(self, observation: Bytes) -> float:
-        batch, nothing = self._game.layout.check(observation)[None], np.zeros(0, np.int64)
+        return float(self._values(self._game.layout.check(observation)[None])[0])
+
+    def _values(self, observations: Bytes) -> Floats:
         if self._encoder is None:
-            return float(self._tower("critic", batch)[0, 0])
-        weights, encoded = self._weights, self._encoder.encode(batch, nothing, nothing, items=True)
-        hidden = weights["critic.embedding"][encoded.positions[0]].sum(0)
-        if "critic.item.weight" in weights:
-            pooled = np.maximum(encoded.items[0] @ weights["critic.item.weight"].T, 0).sum(0) / 8
-            hidden += weights["critic.hidden.weight"] @ pooled
-        return float(
-            self._layer("critic.out", np.maximum(hidden + weights["critic.hidden.bias"], 0))[0]
-        )
+            return self._tower("critic", observations)[:, 0]
+        weights, nothing = self._weights, np.zeros(0, np.int64)
+        has_items = "critic.item.weight" in weights
+        encoded = self._encoder.encode(observations, nothing, nothing, items=has_items)
+        hidden = weights["critic.embedding"].take(encoded.positions.T, 0).sum(0)
+        if has_items:
+            pooled = np.maximum(encoded.items @ weights["critic.item.weight"].T, 0).sum(1) / 8
+            hidden += pooled @ weights["critic.hidden.weight"].T
+        hidden = np.maximum(hidden + weights["critic.hidden.bias"], 0)
+        return self._layer("critic.out", hidden)[:, 0]
 
     def _tower(self, part: str, observations: Bytes) -> Floats:
         first = np.tanh(self._layer(f"{part}.first", observations.astype(np.float32)))

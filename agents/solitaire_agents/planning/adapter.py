@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from solitaire_agents.agent import Agent, checked_inputs, read_state
+from solitaire_agents.agent import Agent, checked_batch, checked_inputs, read_state
 from solitaire_agents.kit import kit_for
+from solitaire_agents.network.encoder import PENALTY
+from solitaire_agents.network.protocol import Evaluation
 from solitaire_agents.support.environments import game_of
 from solitaire_envs import Game
 from solitaire_envs.arrays import Bools, Bytes, Doubles, Words
@@ -28,7 +30,7 @@ class TableAdapter:
         for name in ("reseed", "fingerprint"):
             if hasattr(agent, name):
                 setattr(self, name, getattr(agent, name))
-        for name in ("probabilities", "value"):
+        for name in ("probabilities", "value", "evaluate"):
             if hasattr(agent, name):
                 setattr(self, name, getattr(self, f"_{name}"))
 
@@ -92,6 +94,20 @@ class TableAdapter:
             for action in np.flatnonzero(legal).tolist():
                 chances[self._forward.table_moves(state, action)[0]] += forward[action]
         return chances
+
+    def _evaluate(self, observations: Bytes, masks: Bools) -> Evaluation:
+        """A table move gets the logit of the best forward move that it begins."""
+        observations, masks = checked_batch(self._table, observations, masks)
+        logits = np.where(masks, -2 * PENALTY, -np.inf).astype(np.float32)
+        if not len(masks):
+            return logits, None
+        states = [self._forward.adopt(read_state(self._table, row)) for row in observations]
+        seen, legal = map(np.array, zip(*map(self._forward.observe, states), strict=True))
+        forward, values = self._agent.evaluate(seen, legal)
+        for row, action in np.argwhere(legal).tolist():
+            first = self._forward.table_moves(states[row], action)[:1]
+            logits[row, first] = np.maximum(logits[row, first], forward[row, action])
+        return np.where(masks, logits, -np.inf), values
 
     def _value(self, observation: Bytes) -> float:
         state = self._forward_state(self._table.layout.check(observation))

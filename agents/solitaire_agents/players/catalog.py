@@ -10,7 +10,9 @@ from typing import Any, Literal, NamedTuple
 import gymnasium as gym
 
 from solitaire_agents.agent import Agent
+from solitaire_agents.network.protocol import as_network
 from solitaire_agents.players import builtin, sb3_agent
+from solitaire_agents.players.networks import RecurrentAgent, network_agent
 from solitaire_agents.players.user_agents import Maker, user_maker
 from solitaire_agents.support import user_modules
 from solitaire_agents.support.blame import blamed
@@ -33,12 +35,22 @@ class Source(NamedTuple):
         """The same for a worker in any folder."""
         value, options = self.value, dict(self.options)
         if self.kind == "built-in" and "scorer" in options:
-            options["scorer"] = str(Path(str(options["scorer"])).absolute())
+            options["scorer"] = _anywhere(options["scorer"])
         elif self.kind == "code" and value.rpartition(":")[0].endswith(".py"):
             value = str(Path(value).absolute())
         elif isinstance(value, Path):
             value = value.absolute()
         return Source(self.kind, value, options)
+
+
+def _anywhere(scorer: Any) -> Any:
+    if not isinstance(scorer, str | os.PathLike):
+        return scorer
+    name = os.fspath(scorer)
+    if name.startswith("sb3:"):
+        return f"sb3:{Path(name.removeprefix('sb3:')).expanduser().absolute()}"
+    is_file = _exists(name) or name.rpartition(":")[0].endswith(".py")
+    return str(Path(name).absolute()) if is_file else name
 
 
 def agent_names(env: gym.Env[Any, Any] | Game) -> list[str]:
@@ -52,8 +64,8 @@ def make_agent(
     """An agent for `env`'s rules, which keeps no hold on `env`.
 
     `agent` is a built-in name, a run folder, a weights file, "module:name", "file.py:name",
-    "sb3:model.zip", or else a live model, function, class or agent. Options come as keywords, or
-    in the name, as in "search:rollouts=500".
+    "sb3:model.zip", or else a live network, model, function, class or agent. Options come as
+    keywords, or in the name, as in "search:rollouts=500".
     """
     game = game_of(env)
     seed = None if seed is None else whole_number("seed", seed, 0)
@@ -72,6 +84,8 @@ def source_of(agent: Any, game: Game, options: dict[str, Any] | None = None) -> 
         return Source("built-in", name, options)
     if isinstance(agent, str) and name.startswith("sb3:"):
         return Source("sb3", Path(name.removeprefix("sb3:")).expanduser(), options)
+    if name.endswith(".py"):
+        raise ValueError(f"say which function or class of {name} is the agent, as in {name}:NAME")
     if _exists(name):
         return Source("weights", Path(name), options)
     if ":" in name and name.rpartition(":")[2].replace(".", "_").isidentifier():
@@ -93,20 +107,36 @@ def maker_of(source: Source, env: gym.Env[Any, Any] | Game) -> Maker:
         for option in options:
             if option not in known:
                 raise ValueError(unknown_name(f"{value} option", option, known or ["nothing"]))
+        if options.get("scorer") is not None:
+            options = options | {"scorer": _scorer(options["scorer"], env)}
         return lambda seed: make(game, seed, **options)
     if kind in ("weights", "sb3"):
         if options:
             raise ValueError(f"trained weights take no options, but got {', '.join(options)}")
         if kind == "weights" and value.suffix == ".zip":
             raise ValueError(f"an SB3 file runs code as it loads: if you trust it, say sb3:{value}")
-        read = builtin.from_weights if kind == "weights" else sb3_agent.from_file
-        return lambda seed: read(value, game)
+        if kind == "weights":
+            return lambda seed: builtin.from_weights(value, game)
+        return lambda seed: network_agent(sb3_agent.from_file(value, game), game, str(value))
     name = label_of(value)
     if kind == "code":
         with blamed(f"cannot load agent {name!r}"):
             value = user_modules.load(name)
     spec = getattr(getattr(env, "unwrapped", None), "spec", None)
     return user_maker(name, value, game, spec, options)
+
+
+def _scorer(scorer: Any, env: gym.Env[Any, Any] | Game) -> Any:
+    """A network for the search's forward moves. Our own weights stay a path: they run compiled."""
+    forward = game_of(env).forward_rules
+    if isinstance(scorer, str | os.PathLike):
+        name = os.fspath(scorer)
+        if _exists(name) or (":" not in name and name not in agent_names(forward)):
+            return scorer
+    agent = maker_of(source_of(scorer, forward), forward)(0)
+    if isinstance(agent, RecurrentAgent):
+        raise ValueError("a network with memory cannot guide the search, which jumps about")
+    return as_network(agent, forward, f"the scorer {label_of(scorer)}")
 
 
 def label_of(agent: Any) -> str:

@@ -1,6 +1,5 @@
-"""A Stable-Baselines3 model as an agent: greedy, masked, and able to take a batch."""
+"""A Stable-Baselines3 model as a network."""
 
-import hashlib
 import sys
 import warnings
 import zipfile
@@ -12,10 +11,11 @@ import numpy as np
 
 from solitaire_agents.support.blame import blamed
 from solitaire_envs import Game
-from solitaire_envs.arrays import Bools, Bytes, Words
+from solitaire_envs.arrays import Bools, Bytes
 from solitaire_envs.support.extras import require_extra
 
 _ADVICE = "give a function (observation, mask) that prepares its input"
+_RESTORE = "give the live model, as from load(file, env=VecNormalize.load(statistics, env))"
 
 
 def is_model(value: object) -> bool:
@@ -28,14 +28,43 @@ def is_model(value: object) -> bool:
     return isinstance(value, BaseAlgorithm | BasePolicy)
 
 
-def from_model(model: Any, game: Game) -> "ModelAgent":
+def from_model(model: Any, game: Game) -> "ModelNetwork":
     envs = getattr(model, "env", None)
     normaliser = model.get_vec_normalize_env() if envs is not None else None
-    agent = ModelAgent(getattr(model, "policy", model), game, "the model", normaliser)
+    if normaliser is None or not normaliser.norm_obs:
+        _check_unscaled("the model", vars(model), is_certain=normaliser is not None)
+    elif model.num_timesteps and _has_seen_nothing(normaliser):
+        raise ValueError(f"the model's VecNormalize is new, and holds no scale: {_RESTORE}")
+    network = _network_of(getattr(model, "policy", model), game, "the model", normaliser)
     trained = _game_of(envs)
     if trained is not None and trained != game:
         warnings.warn(f"the model learned {trained}, and is to play {game}", stacklevel=2)
-    return agent
+    return network
+
+
+def _parts(value: Any) -> list[Any]:
+    """Under Dict observations, SB3 keeps one of everything for each key."""
+    return list(value.values()) if isinstance(value, dict) else [value]
+
+
+def _has_seen_nothing(normaliser: Any) -> bool:
+    return all(statistics.count < 1 for statistics in _parts(normaliser.obs_rms))
+
+
+def _check_unscaled(name: str, saved: dict[str, Any], is_certain: bool = False) -> None:
+    """SB3 saves a model without its `VecNormalize`, but with the last observations that it saw."""
+    last = saved.get("_last_obs")
+    if last is not None and any((part % 1).any() for part in _parts(last)):
+        raise ValueError(
+            f"{name} learned from rescaled observations, as under VecNormalize, and does not hold "
+            f"the scale: {_RESTORE}, or {_ADVICE}"
+        )
+    if last is None and saved.get("_last_original_obs") is not None and not is_certain:
+        warnings.warn(
+            f"{name} learned under VecNormalize, and is to play without it. Unless that had "
+            f"norm_obs=False, {_RESTORE}",
+            stacklevel=3,
+        )
 
 
 def _game_of(envs: Any) -> Game | None:
@@ -46,7 +75,7 @@ def _game_of(envs: Any) -> Game | None:
     return game if isinstance(game, Game) else None
 
 
-def from_file(path: Path, game: Game) -> "ModelAgent":
+def from_file(path: Path, game: Game) -> "ModelNetwork":
     """Unpickles the file. The policy alone is rebuilt, so any algorithm's file will do."""
     require_extra("train")
     from stable_baselines3.common.save_util import load_from_zip_file
@@ -64,21 +93,24 @@ def from_file(path: Path, game: Game) -> "ModelAgent":
         spaces = saved["observation_space"], saved["action_space"]
         policy = saved["policy_class"](*spaces, lambda _: 0.0, **saved["policy_kwargs"])
         policy.load_state_dict(parameters["policy"])
-    agent = ModelAgent(policy, game, str(path))
-    last = saved.get("_last_obs")
-    if isinstance(last, np.ndarray) and (last % 1).any():
-        raise ValueError(
-            f"{path} learned from rescaled observations, as under VecNormalize, and does not hold "
-            f"the scale: give the live model, or {_ADVICE}"
-        )
-    return agent
+    network = _network_of(policy, game, str(path))
+    _check_unscaled(str(path), saved)
+    return network
 
 
-class ModelAgent:
-    """Takes the legal action with the highest logit, or the highest Q-value."""
+def _network_of(policy: Any, game: Game, name: str, normaliser: Any = None) -> "ModelNetwork":
+    kind = RecurrentModelNetwork if hasattr(policy, "lstm_actor") else ModelNetwork
+    return kind(policy, game, name, normaliser)
+
+
+class ModelNetwork:
+    """Its logits are the policy's, or else the Q-values."""
 
     def __init__(self, policy: Any, game: Game, name: str, normaliser: Any = None) -> None:
         self._policy = policy
+        # A critic that learned rescaled rewards does not foretell the game's own.
+        rescaled = normaliser and normaliser.norm_reward
+        self._has_values = hasattr(policy, "predict_values") and not rescaled
         self._normaliser = normaliser if normaliser and normaliser.norm_obs else None
         self._size, self._actions = game.layout.size, len(game.action_names)
         misfit = self._misfit()
@@ -92,9 +124,6 @@ class ModelAgent:
                 f"if a wrapper changed them, {_ADVICE}",
                 stacklevel=2,
             )
-        observation, mask = game.observe(game.deal_state(0))
-        with blamed(f"{name} cannot play {game}"):
-            self.act(observation, mask)
 
     def _misfit(self) -> str | None:
         seen, chosen = self._policy.observation_space, self._policy.action_space
@@ -107,47 +136,31 @@ class ModelAgent:
             faults.append(f"its observations have shape {seen.shape}, not ({self._size},)")
         if not isinstance(chosen, gym.spaces.Discrete) or chosen.n != self._actions:
             faults.append(f"its actions are {chosen}, not Discrete({self._actions})")
-        if hasattr(self._policy, "lstm_actor"):
-            faults.append("it is recurrent, so it needs an agent class that keeps its state")
         return "; ".join(faults) or None
 
-    @property
-    def fingerprint(self) -> str:
-        digest = hashlib.sha256(str(self._policy).encode())
-        for tensor in self._policy.state_dict().values():
-            digest.update(tensor.cpu().double().numpy().tobytes())
-        probe = self._inputs(np.ones((1, self._size), np.uint8), np.ones((1, self._actions), bool))
-        for part in probe.values() if isinstance(probe, dict) else [probe]:
-            digest.update(part.tobytes())
-        return digest.hexdigest()[:16]
+    def evaluate(self, observations: Bytes, masks: Bools) -> tuple[Any, Any]:
+        inputs = self._tensors(observations, masks)
+        values = self._policy.predict_values(inputs) if self._has_values else None
+        return self._logits(inputs, masks), values
 
-    def reseed(self, seed: int | None) -> None:
-        pass
+    def _evaluate_logits(self, observations: Bytes, masks: Bools) -> tuple[Any, None]:
+        """Greedy play has no use for the critic, which is half of the work."""
+        return self._logits(self._tensors(observations, masks), masks), None
 
-    def reset(self) -> None:
-        pass
+    def _tensors(self, observations: Bytes, masks: Bools) -> Any:
+        if self._policy.training:
+            self._policy.set_training_mode(False)
+        return self._policy.obs_to_tensor(self._inputs(observations, masks))[0]
 
-    def act(self, observation: Bytes, mask: Bools) -> int:
-        return int(self.act_batch(np.asarray(observation)[None], np.asarray(mask, bool)[None])[0])
-
-    def act_batch(self, observations: Bytes, masks: Bools) -> Words:
-        import torch
-
+    def _logits(self, inputs: Any, masks: Bools) -> Any:
         policy = self._policy
-        if policy.training:
-            policy.set_training_mode(False)
-        with torch.no_grad():
-            inputs = policy.obs_to_tensor(self._inputs(observations, masks))[0]
-            if hasattr(policy, "quantile_net"):
-                scores = policy.quantile_net(inputs).mean(dim=1)
-            elif hasattr(policy, "q_net"):
-                scores = policy.q_net(inputs)
-            elif hasattr(getattr(policy, "action_dist", None), "apply_masking"):
-                scores = policy.get_distribution(inputs, masks).distribution.logits
-            else:
-                scores = policy.get_distribution(inputs).distribution.logits
-        actions: Words = np.where(masks, scores.cpu().numpy(), -np.inf).argmax(axis=1)
-        return actions
+        if hasattr(policy, "quantile_net"):
+            return policy.quantile_net(inputs).mean(dim=1)
+        if hasattr(policy, "q_net"):
+            return policy.q_net(inputs)
+        if hasattr(getattr(policy, "action_dist", None), "apply_masking"):
+            return policy.get_distribution(inputs, masks).distribution.logits
+        return policy.get_distribution(inputs).distribution.logits
 
     def _inputs(self, observations: Bytes, masks: Bools) -> Any:
         """As the model saw them: alone, under `with_mask`, or with the mask at their end."""
@@ -161,3 +174,26 @@ class ModelAgent:
             inputs = np.concatenate([observations, masks], axis=1)  # type: ignore[assignment]
         prepared = observations if inputs is None else inputs
         return self._normaliser.normalize_obs(prepared) if self._normaliser else prepared
+
+
+class RecurrentModelNetwork(ModelNetwork):
+    """A `RecurrentPPO` model, with its LSTM's state in one game."""
+
+    _state: Any = None
+
+    def reset(self) -> None:
+        self._state = None
+
+    def evaluate(self, observations: Bytes, masks: Bools) -> tuple[Any, None]:
+        return self._evaluate_logits(observations, masks)
+
+    def _logits(self, inputs: Any, masks: Bools) -> Any:
+        import torch
+
+        policy = self._policy
+        blank = torch.zeros(policy.lstm_hidden_state_shape, device=policy.device)
+        starts = torch.zeros(1, device=policy.device)
+        chances, self._state = policy.get_distribution(
+            inputs, self._state or (blank, blank), starts
+        )
+        return chances.distribution.logits

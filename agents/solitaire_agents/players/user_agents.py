@@ -1,11 +1,15 @@
-"""A user's own agent: a function, a class, a factory, an instance or an SB3 model."""
+"""A user's own agent: a function, a class, a factory, an instance or a network."""
 
 import inspect
+import operator
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from solitaire_agents.agent import Agent
+from solitaire_agents.network.protocol import is_network
+from solitaire_agents.players.networks import BatchAgent, network_agent
 from solitaire_agents.players.sb3_agent import from_model, is_model
 from solitaire_agents.support.blame import blamed
 from solitaire_envs import Game, SolitaireEnv
@@ -13,6 +17,8 @@ from solitaire_envs.arrays import Bools, Bytes
 
 Maker = Callable[[int | None], Agent]
 """Given a seed."""
+
+_LACKS = "lacks reset() and act(observation, mask), and has no evaluate(observations, masks)"
 
 
 class FunctionAgent:
@@ -28,7 +34,7 @@ class FunctionAgent:
 
 def user_maker(name: str, source: Any, game: Game, spec: Any, options: dict[str, Any]) -> Maker:
     """`spec` is the environment's, for a factory that wants to make more like it."""
-    if is_model(source) or (isinstance(source, Agent) and not inspect.isclass(source)):
+    if _is_made(source):
         if options:
             raise ValueError(f"{name} is already made, so it cannot take {', '.join(options)}")
         agent = _as_agent(name, source, game)
@@ -40,7 +46,7 @@ def user_maker(name: str, source: Any, game: Game, spec: Any, options: dict[str,
 
         return reuse
     if not callable(source):
-        raise ValueError(f"agent {name!r} is not callable, and lacks reset() and act()")
+        raise ValueError(f"agent {name!r} is not callable, and {_LACKS}")
     signature = inspect.signature(source)
     plain = [
         p
@@ -70,11 +76,34 @@ def user_maker(name: str, source: Any, game: Game, spec: Any, options: dict[str,
     return make
 
 
+def _is_made(source: Any) -> bool:
+    if inspect.isclass(source):
+        return False
+    plays = isinstance(source, Agent) or hasattr(source, "act_batch")
+    return plays or is_network(source) or is_model(source)
+
+
 def _as_agent(name: str, made: Any, game: Game) -> Agent:
     if is_model(made):
-        return from_model(made, game)
+        return network_agent(from_model(made, game), game, "the model")
     if isinstance(made, Agent):
         return made
+    if hasattr(made, "act_batch"):
+        return BatchAgent(made)
+    if is_network(made):
+        try:
+            return network_agent(made, game, name)
+        except ValueError:
+            if not _gives_actions(made, game):
+                raise
     if callable(made):
         return FunctionAgent(made)
-    raise ValueError(f"{name} gave {made!r:.60}, which lacks reset() and act(observation, mask)")
+    raise ValueError(f"{name} gave {made!r:.60}, which {_LACKS}")
+
+
+def _gives_actions(module: Any, game: Game) -> bool:
+    """Whether it is a plain function of one observation and its mask, though it is a module."""
+    with suppress(Exception):
+        operator.index(module(*game.observe(game.deal_state(0))))
+        return True
+    return False
