@@ -124,6 +124,11 @@ class SolitaireEnv(gym.Env[Bytes, Any]):
         return state
 
     @property
+    def reward_name(self) -> str:
+        """The `reward` option, which is what agents made for this environment play for."""
+        return (*self.game.score_names, "win")[self._reward]
+
+    @property
     def deals(self) -> list[Deal] | None:
         """What resets choose from. Setting this or `start_states` replaces both."""
         return list(self._pool.deals) or None

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from solitaire_envs.game import Game
 
 BUILT_IN = tomllib.loads(Path(__file__).with_name("ids.toml").read_text("utf-8"))
+NOT_RULES = ("reward", "strict", "deals", "render_mode", "max_episode_steps")
+"""The options of an environment that are not options of its game."""
 _STEP_LIMIT = 1000
 _ENTRY_POINT = "solitaire_envs.env:SolitaireEnv"
 
@@ -59,12 +61,16 @@ def env_ids() -> list[str]:
     return [name for name, spec in gym.registry.items() if spec.entry_point == _ENTRY_POINT]
 
 
+def rules_among(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if name not in NOT_RULES}
+
+
 def make_game(game: str | Game, **options: Any) -> Game:
     """The rules named by an id or a "module:Class" path, with `options` changed."""
     if not isinstance(game, str):
         return _configure(type(game), game.options | options)
     if game in env_ids():
-        kwargs = gym.spec(game).kwargs | options
+        kwargs = rules_among(gym.spec(game).kwargs) | options
         return make_game(kwargs.pop("game"), **kwargs)
     if not game.partition(":")[2].isidentifier():
         raise ValueError(unknown_name("environment id", game, env_ids()))

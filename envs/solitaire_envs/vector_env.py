@@ -26,6 +26,8 @@ SETTABLE = ("deals", "start_states", "strict")
 class SolitaireVectorEnv(VectorEnv[Bytes, Any, NDArray[Any]]):
     """What `gym.make_vec` returns. docs/environments.md describes the options."""
 
+    reward_name = "progress"  # older pickles lack it
+
     def __init__(
         self,
         /,
@@ -55,7 +57,7 @@ class SolitaireVectorEnv(VectorEnv[Bytes, Any, NDArray[Any]]):
             autoreset_mode=autoreset_mode,
             threads=threads,
         )
-        self.num_envs = self.batch.size
+        self.num_envs, self.reward_name = self.batch.size, reward
         self.autoreset_mode = self.batch.autoreset_mode
         self.metadata = {
             "render_modes": list(RENDER_MODES),

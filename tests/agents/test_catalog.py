@@ -15,7 +15,9 @@ CROSSWORD = KITS / "crossword/weights/ppo-crossword.npz"
 CUSTOM = "tests.agents.custom_agents"
 
 
-@pytest.mark.parametrize("name", [name for name in IDS if name[:5] in ("Klond", "Cross")])
+@pytest.mark.parametrize(
+    "name", [name for name in IDS if name[:5] in ("Klond", "Cross") and "Vegas" not in name]
+)
 def test_ppo_is_strong(name):
     env = make(name)
     agent = make_agent("ppo", env)

@@ -16,7 +16,7 @@ from solitaire_agents.players.networks import RecurrentAgent, network_agent
 from solitaire_agents.players.user_agents import Maker, user_maker
 from solitaire_agents.support import user_modules
 from solitaire_agents.support.blame import blamed
-from solitaire_agents.support.environments import game_of
+from solitaire_agents.support.environments import game_of, reward_of
 from solitaire_agents.support.options import parse_pairs
 from solitaire_envs import Game
 from solitaire_envs.support.checks import unknown_name, whole_number
@@ -107,6 +107,8 @@ def maker_of(source: Source, env: gym.Env[Any, Any] | Game) -> Maker:
         for option in options:
             if option not in known:
                 raise ValueError(unknown_name(f"{value} option", option, known or ["nothing"]))
+        if "reward" in known:
+            options = {"reward": reward_of(env)} | options
         if options.get("scorer") is not None:
             options = options | {"scorer": _scorer(options["scorer"], env)}
         return lambda seed: make(game, seed, **options)
@@ -122,8 +124,7 @@ def maker_of(source: Source, env: gym.Env[Any, Any] | Game) -> Maker:
     if kind == "code":
         with blamed(f"cannot load agent {name!r}"):
             value = user_modules.load(name)
-    spec = getattr(getattr(env, "unwrapped", None), "spec", None)
-    return user_maker(name, value, game, spec, options)
+    return user_maker(name, value, env, options)
 
 
 def _scorer(scorer: Any, env: gym.Env[Any, Any] | Game) -> Any:

@@ -12,6 +12,7 @@ from solitaire_agents.network.protocol import is_network
 from solitaire_agents.players.networks import BatchAgent, network_agent
 from solitaire_agents.players.sb3_agent import from_model, is_model
 from solitaire_agents.support.blame import blamed
+from solitaire_agents.support.environments import game_of, reward_of
 from solitaire_envs import Game, SolitaireEnv
 from solitaire_envs.arrays import Bools, Bytes
 
@@ -32,8 +33,9 @@ class FunctionAgent:
         return self.function(observation, mask, **self.options)
 
 
-def user_maker(name: str, source: Any, game: Game, spec: Any, options: dict[str, Any]) -> Maker:
-    """`spec` is the environment's, for a factory that wants to make more like it."""
+def user_maker(name: str, source: Any, env: Any, options: dict[str, Any]) -> Maker:
+    game, reward = game_of(env), reward_of(env)
+    spec = getattr(getattr(env, "unwrapped", None), "spec", None)
     if _is_made(source):
         if options:
             raise ValueError(f"{name} is already made, so it cannot take {', '.join(options)}")
@@ -67,8 +69,8 @@ def user_maker(name: str, source: Any, game: Game, spec: Any, options: dict[str,
 
     def make(seed: int | None) -> Agent:
         # It gets an environment of its own, so it cannot look into the game being played.
-        blank = SolitaireEnv(game)
-        blank.spec = spec
+        blank = SolitaireEnv(game, reward=reward)
+        blank.spec = spec  # for a factory that wants to make more like it
         with blamed(f"cannot make agent {name!r}"):
             made = source(*[blank][: len(plain)], **options | ({"seed": seed} if seeded else {}))
         return _as_agent(name, made, game)
