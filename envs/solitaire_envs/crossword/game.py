@@ -1,13 +1,13 @@
 """Crossword's options, and its parts gathered for the adapters."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from solitaire_envs.arrays import Bytes, Words
-from solitaire_envs.crossword import rules
+from solitaire_envs.crossword import explain, rules
 from solitaire_envs.crossword import state as words
-from solitaire_envs.crossword.grid import ACTION_NAMES, CELL_NAMES, FROM_RESERVE, GRID, STOP
+from solitaire_envs.crossword.grid import ACTION_NAMES
 from solitaire_envs.crossword.observation import LAYOUT, observe, position_of
 from solitaire_envs.crossword.planning import PLANNING
 from solitaire_envs.crossword.scene import scene_of
@@ -19,9 +19,13 @@ from solitaire_envs.support.checks import flag
 
 @dataclass(frozen=True)
 class Crossword(Game):
-    reserve: bool = True
-    spaced_faces: bool = False
-    leftovers: bool = False
+    reserve: bool = field(default=True, metadata={"label": "Face cards form a reserve"})
+    spaced_faces: bool = field(
+        default=False, metadata={"label": "Reserve cards may not share a side"}
+    )
+    leftovers: bool = field(
+        default=False, metadata={"label": "The three cards left over may replace others"}
+    )
 
     layout = LAYOUT
     kernels = Kernels(rules.start, rules.play, observe, rules.score)
@@ -79,14 +83,12 @@ class Crossword(Game):
     def scene(self, state: Words, last_action: int | None = None) -> Scene:
         return scene_of(state, last_action)
 
+    @property
+    def rules_text(self) -> str:
+        return explain.rules_text(self.reserve, self.spaced_faces, self.leftovers)
+
+    def move_text(self, state: Words, action: int) -> str:
+        return explain.move_text(state, action)
+
     def why_illegal(self, state: Words, action: int) -> str:
-        if action == STOP:
-            return "stop is for a full grid, or when nothing can be played"
-        from_reserve, cell = divmod(action, FROM_RESERVE)
-        if not state[words.RESERVE_SIZE if from_reserve else words.STOCK_SIZE]:
-            return f"there is no {'reserve' if from_reserve else 'stock'} card to play"
-        if state[words.FILLED] == GRID or state[words.FILLED] >> cell & 1:
-            return f"{CELL_NAMES[cell]} is filled"
-        if from_reserve:
-            return "reserve cards may touch each other only diagonally"
-        return f"{CELL_NAMES[cell]} touches no filled cell"
+        return explain.why_illegal(state, action)

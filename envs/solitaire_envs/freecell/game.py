@@ -6,24 +6,24 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from solitaire_envs.arrays import Words
-from solitaire_envs.freecell import observation, rules, runs
+from solitaire_envs.freecell import explain, observation, rules, runs
 from solitaire_envs.freecell.actions import ACTION_NAMES
 from solitaire_envs.freecell.deals import FORMATS, microsoft_deal
-from solitaire_envs.freecell.explain import why_illegal
 from solitaire_envs.freecell.scene import scene_of
 from solitaire_envs.freecell.state import SIZE, VERSION, Position, check
 from solitaire_envs.game import MOVES, Kernels, Planning
-from solitaire_envs.game.forward.game import DEFAULT_PATIENCE, ReversibleGame
+from solitaire_envs.game.forward.game import DEFAULT_PATIENCE, PATIENCE_OPTION, ReversibleGame
 from solitaire_envs.game.positions import BoardForm, Line, Piles, Stack
+from solitaire_envs.game.wording import alternating_colours
 from solitaire_envs.render.scene import Scene
 from solitaire_envs.support.checks import whole_number
 
 
 @dataclass(frozen=True)
 class FreeCell(ReversibleGame):
-    cells: int = 4
+    cells: int = field(default=4, metadata={"label": "Free cells"})
     moves: str = field(default="table", metadata=MOVES)
-    patience: int = DEFAULT_PATIENCE
+    patience: int = field(default=DEFAULT_PATIENCE, metadata=PATIENCE_OPTION)
 
     layout = observation.LAYOUT
     kernels = Kernels(rules.start, rules.play, observation.observe, rules.score)
@@ -70,8 +70,26 @@ class FreeCell(ReversibleGame):
     def scene(self, state: Words, last_action: int | None = None) -> Scene:
         return scene_of(state, last_action)
 
+    @property
+    def rules_text(self) -> str:
+        return explain.rules_text(
+            self.cells, self.moves == "forward" and self._repetition_rule(explain.PROGRESS)
+        )
+
     def why_illegal(self, state: Words, action: int) -> str:
-        return why_illegal(state, action)
+        return explain.why_illegal(state, action)
+
+    def why_no_action(self, source: str, target: str) -> str | None:
+        return alternating_colours(source, target)
+
+    def run_moves(self, state: Words) -> dict[int, list[int]]:
+        if self.moves == "forward" or not self.planning:
+            return {}
+        forward = self.forward_rules
+        state = forward.adopt(state)
+        actions = forward.observe(state)[1].nonzero()[0].tolist()
+        lines = {action: forward.table_moves(state, action) for action in actions}
+        return {action: line for action, line in lines.items() if len(line) > 1}
 
     def table_moves(self, state: Words, action: int) -> list[int]:
         return runs.expand_line(state, np.array([action], np.int64))

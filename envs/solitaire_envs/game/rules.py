@@ -17,6 +17,7 @@ from solitaire_envs.deals.decks import Deal, DealFormat, Deck, text_of
 from solitaire_envs.game.layout import Layout
 from solitaire_envs.game.positions import Board, BoardForm, Piles, board_of, parse_position
 from solitaire_envs.game.sampling import sampler
+from solitaire_envs.game.wording import MoveParts, Wording
 from solitaire_envs.support.checks import check_action, unknown_name
 
 if TYPE_CHECKING:
@@ -26,8 +27,10 @@ if TYPE_CHECKING:
 FORMAT, STATUS = 0, 1
 PLAYING, WON, LOST = 0, 1, 2
 
-MOVES = {"choices": ("table", "forward")}
-"""Metadata for an option's field. A page offers its `choices` in a menu."""
+MOVES = {"label": "Kind of moves", "choices": ("table", "forward")}
+"""Metadata for an option's field. A page shows its `label`, and offers its `choices` in a menu."""
+THOUGHTFUL = {"label": "Show the hidden cards"}
+PASSES = {"label": "Trips through the stock (blank for unlimited)"}
 _RAW = "observation: "  # the text of a position in a game with no `board_form`
 WIN_REWARD = -1  # any other reward is the index of the score whose change it pays
 
@@ -75,7 +78,7 @@ class Planning(NamedTuple):
 
 
 @dataclasses.dataclass(frozen=True)
-class Game(ABC):
+class Game(Wording, ABC):
     """The rules of a game under one choice of options, which are the dataclass's fields.
 
     A game holds no position, so an agent may keep it without learning any hidden card.
@@ -92,6 +95,9 @@ class Game(ABC):
     deal_formats: ClassVar[tuple[DealFormat, ...]] = ()
 
     def __init_subclass__(cls) -> None:
+        if hasattr(super(cls, cls), "kernels") and cls.kernels[1:3] != super(cls, cls).kernels[1:3]:
+            for words in {"rules_text", "why_illegal", "why_no_action"} - set(vars(cls)):
+                setattr(cls, words, vars(Wording)[words])  # the parent's describe other rules
         # Inherited planning kernels would go on playing the old rules.
         if "kernels" in vars(cls) and "planning" not in vars(cls):
             inherited = getattr(super(cls, cls), "kernels", cls.kernels)
@@ -163,9 +169,9 @@ class Game(ABC):
         """The moves under `table_rules` that a legal `action` stands for."""
         return [action]
 
-    def why_illegal(self, state: Words, action: int) -> str:
-        """Why the mask forbids `action`, in words for a player."""
-        return "the rules do not allow it now"
+    def run_moves(self, state: Words) -> dict[int, list[int]]:
+        """The masked actions that people make in one go, each with the legal moves that do it."""
+        return {}
 
     @property
     def options(self) -> dict[str, Any]:
@@ -183,11 +189,15 @@ class Game(ABC):
         """The action that a move's text names, in any letter case."""
         if not isinstance(text, str):
             raise TypeError(f"a move's text must be a string, not {type(text).__name__}")
-        action = self._action_ids.get(plain_spelling("".join(text.split())))
+        name = plain_spelling("".join(text.split()))
+        action = self._action_ids.get(name)
         if action is None:
+            source, _, target, _ = MoveParts.of(name[:40])
+            rule = self.why_no_action(source, target)
             examples = f"{self.action_names[0]} or {self.action_names[-1]}"
             raise ValueError(
-                f"{text[:40]!r} is not a move in this game; moves look like {examples}"
+                f"{text[:40]!r} is not a move in this game{f': {rule}' if rule else ''}; "
+                f"moves look like {examples}"
             )
         return action
 

@@ -1,16 +1,16 @@
 """Golf's options, and its parts gathered for the adapters."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from solitaire_envs.arrays import Words
 from solitaire_envs.game import FORMAT, Game, Kernels
 from solitaire_envs.game.positions import BoardForm, Line, Piles, Stack
-from solitaire_envs.golf import rules
+from solitaire_envs.game.rules import THOUGHTFUL
+from solitaire_envs.golf import explain, rules
 from solitaire_envs.golf import state as words
 from solitaire_envs.golf.actions import ACTION_NAMES
-from solitaire_envs.golf.explain import why_illegal
 from solitaire_envs.golf.observation import LAYOUT, observe
 from solitaire_envs.golf.planning import PLANNING
 from solitaire_envs.golf.scene import scene_of
@@ -20,9 +20,9 @@ from solitaire_envs.support.checks import flag
 
 @dataclass(frozen=True)
 class Golf(Game):
-    wrap: bool = False
-    queens_on_kings: bool = True
-    thoughtful: bool = False
+    wrap: bool = field(default=False, metadata={"label": "Aces and kings are neighbours"})
+    queens_on_kings: bool = field(default=True, metadata={"label": "A queen may go onto a king"})
+    thoughtful: bool = field(default=False, metadata=THOUGHTFUL)
 
     layout = LAYOUT
     kernels = Kernels(rules.start, rules.play, observe, rules.score)
@@ -73,8 +73,15 @@ class Golf(Game):
     def scene(self, state: Words, last_action: int | None = None) -> Scene:
         return scene_of(state, last_action)
 
+    @property
+    def rules_text(self) -> str:
+        return explain.rules_text(self.wrap, self.queens_on_kings, self.thoughtful)
+
     def why_illegal(self, state: Words, action: int) -> str:
-        return why_illegal(state, action)
+        return explain.why_illegal(state, action)
+
+    def why_no_action(self, source: str, target: str) -> str | None:
+        return explain.why_no_action(source, target)
 
     @property
     def shows_hidden_cards(self) -> bool:

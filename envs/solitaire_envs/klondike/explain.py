@@ -1,9 +1,53 @@
-"""Why a Klondike move is illegal, without giving away where an unseen card is."""
+"""Klondike in a player's words. A refusal never gives away where an unseen card is."""
 
 from solitaire_envs.arrays import Words
 from solitaire_envs.cards import NAMES
+from solitaire_envs.game.wording import (
+    alternating_colours,
+    foundation_order,
+    paragraphs,
+    passes_rule,
+)
 from solitaire_envs.klondike.actions import DRAW, TO_FOUNDATION, TO_SECOND_PARENT, parent_of
 from solitaire_envs.klondike.state import FORWARD, PASSES, Position
+
+
+def rules_text(draw: int, passes: int | None, forward: bool, thoughtful: bool) -> str:
+    turned = "one card" if draw == 1 else "three cards, or all that are left,"
+    return paragraphs(
+        "Move all 52 cards to the four foundations, which build up by suit from ace to king.",
+        "Seven columns start with 1 to 7 cards, of which only the top one is face up. A face-down "
+        "card turns over as soon as it is uncovered. The other 24 cards are the stock.",
+        "Columns build down in alternating colours: a red 7 goes onto a black 8. A face-up card "
+        "moves with all the cards that lie on it. Only a king may go into an empty column.",
+        f"A draw turns {turned} from the stock onto the waste. The waste's top card may go to a "
+        f"column or a foundation. {passes_rule(passes)}",
+        not forward and "The top card of a foundation may come back to a column.",
+        forward
+        and "This game allows only forward moves. No card leaves a foundation, and only a "
+        "column's whole face-up run may move to another column. A covered card may still go to "
+        "its foundation if the cards on it can move to the other card of its rank and colour, "
+        "which they then do.",
+        forward
+        and not passes
+        and "You never draw by hand. The order of the stock is shown, and any card that drawing "
+        "could bring to the top of the waste is played in one move.",
+        thoughtful and "The face-down cards and the order of the stock are shown.",
+        "The game is lost when no card can move, whatever is drawn.",
+    )
+
+
+def move_text(state: Words, action: int) -> str | None:
+    position = Position.of(state)
+    return (
+        "turn the waste over" if action == DRAW and position.waste and not position.stock else None
+    )
+
+
+def why_no_action(source: str, target: str) -> str | None:
+    if source in NAMES and source[0] != "K" and target == "E":
+        return "only a king may go into an empty column"
+    return alternating_colours(source, target)
 
 
 def why_illegal(state: Words, action: int) -> str:
@@ -27,9 +71,11 @@ def why_illegal(state: Words, action: int) -> str:
             return "forward moves never take a card off a foundation"
         return f"{name} is not the top card of its foundation"
     if run is None:
-        return f"no draw brings {name} to the top" if folded else f"{name} is not the waste's top"
+        if folded:
+            return f"no draw brings {name} to the top of the waste"
+        return f"only the waste's top card plays, and {name} is not on top"
     if target == TO_FOUNDATION:
-        return f"{name} is covered"
+        return f"{name} is covered, and only a column's top card goes to a foundation"
     if card >= 48:
         return f"{name} is already at the bottom of a column"
     return "forward moves shift only a column's whole face-up run"
@@ -40,7 +86,7 @@ def _refused_at_target(position: Position, card: int, target: int) -> str | None
         if card in position.foundation:
             return f"{NAMES[card]} is already on its foundation"
         if card >= 4 and card - 4 not in position.foundation:
-            return f"{NAMES[card - 4]} must go to the foundation first"
+            return foundation_order(card)
     elif card >= 48:
         if target == TO_SECOND_PARENT:
             return "this action is never used"

@@ -7,11 +7,11 @@ import numpy as np
 from solitaire_envs.arrays import Bytes, Words
 from solitaire_envs.game import FORMAT, MOVES, STATUS, Game, Kernels
 from solitaire_envs.game.positions import BoardForm, Line, Piles, Stack
-from solitaire_envs.klondike import rules
+from solitaire_envs.game.rules import PASSES, THOUGHTFUL
+from solitaire_envs.klondike import explain, rules
 from solitaire_envs.klondike import state as words
 from solitaire_envs.klondike.actions import ACTION_NAMES, DRAW
 from solitaire_envs.klondike.deal_formats import FORMATS
-from solitaire_envs.klondike.explain import why_illegal
 from solitaire_envs.klondike.observation import LAYOUT, MOST_PASSES, observe, position_of
 from solitaire_envs.klondike.planning import PLANNING, draws_to, expand
 from solitaire_envs.klondike.scene import scene_of
@@ -22,10 +22,10 @@ from solitaire_envs.support.checks import flag, is_integer, unknown_name, whole_
 
 @dataclass(frozen=True)
 class Klondike(Game):
-    draw: int = field(default=3, metadata={"choices": (1, 3)})
-    passes: int | None = None
+    draw: int = field(default=3, metadata={"label": "Cards in a draw", "choices": (1, 3)})
+    passes: int | None = field(default=None, metadata=PASSES)
     moves: str = field(default="table", metadata=MOVES)
-    thoughtful: bool = False
+    thoughtful: bool = field(default=False, metadata=THOUGHTFUL)
 
     layout = LAYOUT
     kernels = Kernels(rules.start, rules.play, observe, rules.score)
@@ -104,8 +104,18 @@ class Klondike(Game):
     def scene(self, state: Words, last_action: int | None = None) -> Scene:
         return scene_of(state, last_action)
 
+    @property
+    def rules_text(self) -> str:
+        return explain.rules_text(self.draw, self.passes, self.moves == "forward", self.thoughtful)
+
+    def move_text(self, state: Words, action: int) -> str:
+        return explain.move_text(state, action) or super().move_text(state, action)
+
     def why_illegal(self, state: Words, action: int) -> str:
-        return why_illegal(state, action)
+        return explain.why_illegal(state, action)
+
+    def why_no_action(self, source: str, target: str) -> str | None:
+        return explain.why_no_action(source, target)
 
     @property
     def shows_hidden_cards(self) -> bool:

@@ -1,16 +1,16 @@
 """Pyramid's options, and its parts gathered for the adapters."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from solitaire_envs.arrays import Words
 from solitaire_envs.game import FORMAT, Game, Kernels
 from solitaire_envs.game.positions import GAP, BoardForm, Line, Piles, Stack
-from solitaire_envs.pyramid import rules
+from solitaire_envs.game.rules import PASSES, THOUGHTFUL
+from solitaire_envs.pyramid import explain, rules
 from solitaire_envs.pyramid import state as words
 from solitaire_envs.pyramid.actions import ACTION_NAMES
-from solitaire_envs.pyramid.explain import why_illegal
 from solitaire_envs.pyramid.observation import LAYOUT, observe
 from solitaire_envs.pyramid.planning import PLANNING
 from solitaire_envs.pyramid.scene import scene_of
@@ -20,9 +20,11 @@ from solitaire_envs.support.checks import flag, whole_number
 
 @dataclass(frozen=True)
 class Pyramid(Game):
-    passes: int | None = 3
-    clear_all: bool = False
-    thoughtful: bool = False
+    passes: int | None = field(default=3, metadata=PASSES)
+    clear_all: bool = field(
+        default=False, metadata={"label": "The stock and waste must be cleared too"}
+    )
+    thoughtful: bool = field(default=False, metadata=THOUGHTFUL)
 
     layout = LAYOUT
     kernels = Kernels(rules.start, rules.play, observe, rules.score)
@@ -81,8 +83,18 @@ class Pyramid(Game):
     def scene(self, state: Words, last_action: int | None = None) -> Scene:
         return scene_of(state, last_action)
 
+    @property
+    def rules_text(self) -> str:
+        return explain.rules_text(self.passes, self.clear_all, self.thoughtful)
+
+    def move_text(self, state: Words, action: int) -> str:
+        return explain.move_text(state, action) or super().move_text(state, action)
+
     def why_illegal(self, state: Words, action: int) -> str:
-        return why_illegal(state, action)
+        return explain.why_illegal(state, action)
+
+    def why_no_action(self, source: str, target: str) -> str | None:
+        return explain.why_no_action(source, target)
 
     @property
     def shows_hidden_cards(self) -> bool:

@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 
 from solitaire_envs.arrays import Words
 from solitaire_envs.game import MOVES, Kernels, Planning
-from solitaire_envs.game.forward.game import DEFAULT_PATIENCE, ReversibleGame
+from solitaire_envs.game.forward.game import DEFAULT_PATIENCE, PATIENCE_OPTION, ReversibleGame
 from solitaire_envs.game.positions import BoardForm, Line, Piles, Stack
+from solitaire_envs.game.rules import THOUGHTFUL
 from solitaire_envs.render.scene import Scene
-from solitaire_envs.spider import observation, rules
+from solitaire_envs.spider import explain, observation, rules
 from solitaire_envs.spider.actions import ACTION_NAMES
-from solitaire_envs.spider.explain import why_illegal
 from solitaire_envs.spider.scene import scene_of
 from solitaire_envs.spider.state import SIZE, VERSION, Position, check
 from solitaire_envs.support.checks import flag, is_integer
@@ -17,11 +17,11 @@ from solitaire_envs.support.checks import flag, is_integer
 
 @dataclass(frozen=True)
 class Spider(ReversibleGame):
-    suits: int = field(default=4, metadata={"choices": (1, 2, 4)})
-    relaxed: bool = False
+    suits: int = field(default=4, metadata={"label": "Suits", "choices": (1, 2, 4)})
+    relaxed: bool = field(default=False, metadata={"label": "Deal even with an empty column"})
     moves: str = field(default="table", metadata=MOVES)
-    thoughtful: bool = False
-    patience: int = DEFAULT_PATIENCE
+    thoughtful: bool = field(default=False, metadata=THOUGHTFUL)
+    patience: int = field(default=DEFAULT_PATIENCE, metadata=PATIENCE_OPTION)
 
     layout = observation.LAYOUT
     kernels = Kernels(rules.start, rules.play, observation.observe, rules.score)
@@ -86,5 +86,17 @@ class Spider(ReversibleGame):
     def scene(self, state: Words, last_action: int | None = None) -> Scene:
         return scene_of(state, last_action)
 
+    @property
+    def rules_text(self) -> str:
+        return explain.rules_text(
+            self.suits,
+            self.relaxed,
+            self.thoughtful,
+            self.moves == "forward" and self._repetition_rule(explain.PROGRESS),
+        )
+
+    def move_text(self, state: Words, action: int) -> str:
+        return explain.move_text(state, action)
+
     def why_illegal(self, state: Words, action: int) -> str:
-        return why_illegal(state, action)
+        return explain.why_illegal(state, action)

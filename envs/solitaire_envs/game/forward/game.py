@@ -12,6 +12,7 @@ from solitaire_envs.game.forward.history import FIRST_FREE_WORD, PATIENCE, QUIET
 from solitaire_envs.support.checks import unknown_name, whole_number
 
 DEFAULT_PATIENCE, MOST_PATIENCE = 20, 100
+PATIENCE_OPTION = {"label": "Forward moves in a row without progress"}
 
 
 class ReversibleGame(Game):
@@ -36,6 +37,13 @@ class ReversibleGame(Game):
     @abstractmethod
     def check_cards(self, state: Words) -> None:
         """Raise a ValueError that names the first thing wrong with the cards of a state."""
+
+    def _repetition_rule(self, progress: str) -> str:
+        return (
+            f"A move makes progress if {progress}. Any other move must not repeat a position "
+            f"reached since the last progress, and at most {self.patience} such moves may be made "
+            "in a row."
+        )
 
     def blank_state(self) -> Words:
         patience, options = self.patience * (self.moves == "forward"), self.option_words()
