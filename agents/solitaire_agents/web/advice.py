@@ -16,9 +16,9 @@ from solitaire_agents.planning.rating import rate_moves
 from solitaire_agents.planning.solver import solve_position
 from solitaire_agents.players.episode import as_action
 from solitaire_agents.support.blame import blamed
-from solitaire_agents.web.offer import Offer
-from solitaire_agents.web.sitting import Name, Sitting, Table
-from solitaire_agents.web.thinking import OnProgress
+from solitaire_agents.web.answers import OnProgress
+from solitaire_agents.web.link import Link, Name, Replay
+from solitaire_agents.web.menu import Menu
 from solitaire_envs import Game
 
 MOST_SEATS = 16
@@ -28,7 +28,7 @@ _SAMPLES, _SAMPLES_A_ROUND, _RATING_SECONDS = 400, 8, 5
 
 class Question(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     kind: Literal["move", "hint", "solve"]
-    sitting: Sitting
+    sitting: Link
     agent: Name = ""
     tab: Name = ""
     """Any word. Questions that share it are put to the same agent, which may have a plan."""
@@ -48,22 +48,22 @@ class Answer(msgspec.Struct, frozen=True):
 @dataclass
 class _Seat:
     agent: Any
-    sitting: Sitting
+    sitting: Link
     answer: Answer | None = None
     """Its move at `sitting`. Asking twice must not use up two steps of a plan."""
 
 
 class Advisers:
-    def __init__(self, offer: Offer) -> None:
-        self._offer = offer
+    def __init__(self, menu: Menu) -> None:
+        self._menu = menu
         self._seats: OrderedDict[tuple[str, str, Game], _Seat] = OrderedDict()
         self._lock = threading.Lock()
 
-    def answer(self, question: Question, table: Table, on_progress: OnProgress) -> Answer:
+    def answer(self, question: Question, table: Replay, on_progress: OnProgress) -> Answer:
         name = question.agent
         if question.kind == "solve":
             return _verdict(table, question.sitting, on_progress)
-        if question.kind == "hint" and self._offer.agent_spec(name, table.game) == "search":
+        if question.kind == "hint" and self._menu.agent_spec(name, table.game) == "search":
             return _win_chances(table, on_progress)
         with self._seat(question, table.game) as seat, blamed(f"{name} failed"):
             if question.kind == "hint" and hasattr(seat.agent, "probabilities"):
@@ -78,7 +78,7 @@ class Advisers:
         with self._lock:
             seat = self._seats.pop(key, None)
         if seat is None or not sitting.follows(seat.sitting):
-            seat = _Seat(self._offer.make_agent(question.agent, sitting), sitting)
+            seat = _Seat(self._menu.make_agent(question.agent, sitting), sitting)
             with blamed(f"{question.agent} failed"):
                 seat.agent.reset()
         elif sitting != seat.sitting:
@@ -90,7 +90,7 @@ class Advisers:
                 self._seats.popitem(last=False)
 
 
-def _choice(name: str, agent: Any, table: Table) -> Answer:
+def _choice(name: str, agent: Any, table: Replay) -> Answer:
     observation, mask = table.game.observe(table.state)
     action = as_action(agent.act(observation, mask))
     if action is None:
@@ -102,7 +102,7 @@ def _choice(name: str, agent: Any, table: Table) -> Answer:
     return Answer(f"{name} chooses {move}.", [Hint(move)])
 
 
-def _probabilities(name: str, agent: Any, table: Table) -> Answer:
+def _probabilities(name: str, agent: Any, table: Replay) -> Answer:
     observation, mask = table.game.observe(table.state)
     shares = np.where(mask, np.asarray(agent.probabilities(observation, mask), float), 0)
     best = [action for action in np.argsort(-shares, kind="stable")[:_HINTS] if shares[action] > 0]
@@ -112,7 +112,7 @@ def _probabilities(name: str, agent: Any, table: Table) -> Answer:
     return Answer(f"The probabilities that {name} gives its best moves:", hints)
 
 
-def _win_chances(table: Table, on_progress: OnProgress) -> Answer:
+def _win_chances(table: Replay, on_progress: OnProgress) -> Answer:
     """Sampled in rounds, between which the question may be cancelled."""
     game, (observation, mask) = table.game, table.game.observe(table.state)
     wins, games, exact = Counter[int](), Counter[int](), set[int]()
@@ -139,7 +139,7 @@ def _win_chances(table: Table, on_progress: OnProgress) -> Answer:
     return Answer(f"The search's win chances, {played}, with 95% intervals:", hints)
 
 
-def _verdict(table: Table, sitting: Sitting, on_progress: OnProgress) -> Answer:
+def _verdict(table: Replay, sitting: Link, on_progress: OnProgress) -> Answer:
     solution = solve_position(table.game, table.state, on_progress=on_progress)
     moves = list(solution.moves)
     text = {

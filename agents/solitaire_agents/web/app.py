@@ -16,12 +16,12 @@ from starlette.staticfiles import StaticFiles
 
 from solitaire_agents.support.blame import describe
 from solitaire_agents.web.advice import Advisers, Question
+from solitaire_agents.web.answers import AnswerQueue
 from solitaire_agents.web.baseline import Baselines, Turn
 from solitaire_agents.web.gestures import Spot
 from solitaire_agents.web.guard import Body, LocalOnly, read_body
-from solitaire_agents.web.offer import Offer
-from solitaire_agents.web.sitting import Name, Sitting, Table, replay
-from solitaire_agents.web.thinking import Thinker
+from solitaire_agents.web.link import Link, Name, Replay, replay
+from solitaire_agents.web.menu import Menu
 from solitaire_agents.web.view import refusal, view_of
 from solitaire_envs.render.page import ASSETS
 
@@ -29,36 +29,36 @@ from solitaire_envs.render.page import ASSETS
 class Attempt(msgspec.Struct, forbid_unknown_fields=True):
     """A gesture that the page found no legal move for."""
 
-    table: Sitting | Name
+    table: Link | Name
     """A sitting, or the game of a baseline."""
     source: Spot
     target: Spot | None = None
 
 
 class _Requests:
-    def __init__(self, offer: Offer, baselines: Baselines) -> None:
-        self._offer, self._baselines = offer, baselines
-        self._advisers, self._thinker = Advisers(offer), Thinker()
+    def __init__(self, menu: Menu, baselines: Baselines) -> None:
+        self._menu, self._baselines = menu, baselines
+        self._advisers, self._answers = Advisers(menu), AnswerQueue()
 
-    def _table(self, sitting: Sitting) -> Table:
-        return replay(self._offer.game(sitting), sitting)
+    def _table(self, sitting: Link) -> Replay:
+        return replay(self._menu.game(sitting), sitting)
 
     async def setup(self, request: Request) -> Response:
-        return _json({"games": list(self._offer.ids), "opening": self._offer.opening})
+        return _json({"games": list(self._menu.ids), "opening": self._menu.opening})
 
-    def view(self, sitting: Sitting) -> dict[str, Any]:
+    def view(self, sitting: Link) -> dict[str, Any]:
         sitting = sitting.dealt()
         table = self._table(sitting)
-        options = self._offer.changes(sitting.game, table.game)
+        options = self._menu.changes(sitting.game, table.game)
         tidied = msgspec.structs.replace(sitting, options=options, moves=table.moves)
-        return view_of(table) | self._offer.menus(sitting.game, table.game) | {"sitting": tidied}
+        return view_of(table) | self._menu.menus(sitting.game, table.game) | {"sitting": tidied}
 
     def refusal(self, attempt: Attempt) -> dict[str, str]:
         named = attempt.table
         table = self._baselines.table(named) if isinstance(named, str) else self._table(named)
         return {"reason": refusal(table, attempt.source, attempt.target)}
 
-    def position(self, sitting: Sitting) -> dict[str, str]:
+    def position(self, sitting: Link) -> dict[str, str]:
         game, state, _ = self._table(sitting)
         return {"text": str(game.board(game.observe(state)[0]))}
 
@@ -68,9 +68,9 @@ class _Requests:
         if table.is_over:
             raise ValueError("the game is over")
         if question.kind != "solve":
-            await run_in_threadpool(self._offer.agent_spec, question.agent, table.game)
+            await run_in_threadpool(self._menu.agent_spec, question.agent, table.game)
         work = functools.partial(self._advisers.answer, question, table)
-        return StreamingResponse(self._thinker.lines(work), media_type="application/x-ndjson")
+        return StreamingResponse(self._answers.lines(work), media_type="application/x-ndjson")
 
 
 def _json(content: Any) -> Response:
@@ -93,14 +93,14 @@ def _failure(
     return handler
 
 
-def make_app(offer: Offer, baselines: Baselines) -> Starlette:
-    requests = _Requests(offer, baselines)
+def make_app(menu: Menu, baselines: Baselines) -> Starlette:
+    requests = _Requests(menu, baselines)
     routes = [
         Route("/api/setup", requests.setup),
         Route("/api/ask", requests.ask, methods=["POST"]),
-        _post("view", Sitting, requests.view),
+        _post("view", Link, requests.view),
         _post("refusal", Attempt, requests.refusal),
-        _post("position", Sitting, requests.position),
+        _post("position", Link, requests.position),
         _post("baseline/about", Turn, baselines.about),
         _post("baseline", Turn, baselines.take),
         Mount("/table", StaticFiles(directory=ASSETS)),

@@ -13,8 +13,8 @@ import msgspec
 
 from solitaire_agents.benchmark.scorecard import Scorecard
 from solitaire_agents.support.stored import Format
-from solitaire_agents.web.offer import Offer
-from solitaire_agents.web.sitting import Name, Table
+from solitaire_agents.web.link import Name, Replay
+from solitaire_agents.web.menu import Menu
 from solitaire_agents.web.view import view_of
 from solitaire_envs.support.files import write_text
 
@@ -35,25 +35,25 @@ class _Unfinished(msgspec.Struct):
 
 
 class Baselines:
-    def __init__(self, offer: Offer, player: str, record: tuple[Path, Scorecard] | None) -> None:
+    def __init__(self, menu: Menu, player: str, record: tuple[Path, Scorecard] | None) -> None:
         """`record` is for the opening game. Any other gets a folder under `results`."""
-        self._offer, self._player = offer, player
+        self._menu, self._player = menu, player
         self._folders = {
-            game: Path("results", _file_name(f"{player}-{game}")).absolute() for game in offer.ids
+            game: Path("results", _file_name(f"{player}-{game}")).absolute() for game in menu.ids
         }
         self._cards: dict[str, Scorecard] = {}
         if record:
-            self._folders[offer.opening.game], self._cards[offer.opening.game] = record
+            self._folders[menu.opening.game], self._cards[menu.opening.game] = record
         self._lock = threading.Lock()
 
     def about(self, turn: Turn) -> dict[str, str]:
         """What beginning would mean. It writes nothing."""
-        game = self._offer.usual_game(turn.game)
+        game = self._menu.usual_game(turn.game)
         options = ", ".join(f"{name}={value}" for name, value in game.options.items())
         where = self._folders[turn.game]
         return {"text": f"You play {turn.game} ({options}) as {self._player}, into {where}."}
 
-    def table(self, game: str) -> Table:
+    def table(self, game: str) -> Replay:
         with self._lock:
             return self._current(game)[1]
 
@@ -81,22 +81,22 @@ class Baselines:
 
     def _card(self, game: str) -> Scorecard:
         if game not in self._cards:
-            options = self._offer.changes(game, self._offer.usual_game(game))
-            folder, env_id = self._folders[game], self._offer.ids[game]
+            options = self._menu.changes(game, self._menu.usual_game(game))
+            folder, env_id = self._folders[game], self._menu.ids[game]
             self._cards[game] = Scorecard(folder, self._player, env_id, options)
         return self._cards[game]
 
     def _unfinished(self, game: str) -> Path:
         return self._folders[game] / _file_name(f"unfinished-{self._player}.json")
 
-    def _current(self, game: str) -> tuple[int, Table]:
+    def _current(self, game: str) -> tuple[int, Replay]:
         card = self._card(game)
         following = card.next_deal()
         if following is None:
             score = f"{self._player} won {card.wins:,} of {card.total:,}"
             raise ValueError(f"Every deal in {self._folders[game]} has been played: {score}.")
         (number, deal), path = following, self._unfinished(game)
-        table = Table(card.game, card.game.deal_state(deal))
+        table = Replay(card.game, card.game.deal_state(deal))
         if path.exists():
             _, stored = _UNFINISHED.read(path.read_bytes(), path, _Unfinished)
             if stored.number == number:

@@ -1,4 +1,4 @@
-"""From the flags of `serve` to what is on offer, with every mistake found before the page opens."""
+"""From the flags of `serve` to the server's menu, with every mistake found before the page opens."""
 
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from solitaire_agents.players.catalog import label_agents, make_agent
 from solitaire_agents.support.environments import full_id, make_env
 from solitaire_agents.web.app import make_app
 from solitaire_agents.web.baseline import Baselines
-from solitaire_agents.web.offer import Offer
+from solitaire_agents.web.menu import Menu
 from solitaire_envs import env_ids
 from solitaire_envs.registry import default_id
 
@@ -38,8 +38,8 @@ def open_table(
     kept = (
         (record.absolute(), Scorecard(record, player, env_id, options, deals)) if record else None
     )
-    offer = Offer(env_id, kept[1].game.options if kept else options, own)
-    return make_app(offer, Baselines(offer, player, kept))
+    menu = Menu(env_id, kept[1].game.options if kept else options, own)
+    return make_app(menu, Baselines(menu, player, kept))
 
 
 def _first_fit(candidates: list[str], options: dict[str, Any], agents: dict[str, Any]) -> str:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from solitaire_agents.web.gestures import Gestures, Spot
-from solitaire_agents.web.sitting import Table
+from solitaire_agents.web.link import Replay
 from solitaire_envs.game import LOST, PLAYING, STATUS, WON
 from solitaire_envs.render.page import to_page
 
@@ -11,7 +11,7 @@ _STATUSES = {PLAYING: "playing", WON: "won", LOST: "lost"}
 _MOST_LISTED = 6
 
 
-def view_of(table: Table) -> dict[str, Any]:
+def view_of(table: Replay) -> dict[str, Any]:
     scene, legal = table.scene(), table.legal_moves()
     gestures = Gestures(scene, table.game.action_names)
     return {
@@ -23,7 +23,7 @@ def view_of(table: Table) -> dict[str, Any]:
     }
 
 
-def refusal(table: Table, source: Spot, target: Spot | None) -> str:
+def refusal(table: Replay, source: Spot, target: Spot | None) -> str:
     """Why the card at `source` cannot go to `target`, or else anywhere."""
     game = table.game
     gestures = Gestures(table.scene(), game.action_names)

@@ -19,25 +19,25 @@ Text = Annotated[str, msgspec.Meta(max_length=MOST_TEXT)]
 Option = bool | int | float | Name | None
 
 
-class Sitting(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Link(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     game: Name
     options: dict[Name, Option] = {}
     deal: Text | None = None
     position: Text | None = None
     moves: Annotated[tuple[Name, ...], msgspec.Meta(max_length=MOST_MOVES)] = ()
 
-    def dealt(self) -> "Sitting":
-        """This sitting, with a fresh deal if it has no start."""
+    def dealt(self) -> "Link":
+        """This link, with a fresh deal if it has no start."""
         if self.deal is None and self.position is None:
             return msgspec.structs.replace(self, deal=str(random.choice(_FRESH_DEALS)))
         return self
 
-    def follows(self, earlier: "Sitting") -> bool:
+    def follows(self, earlier: "Link") -> bool:
         """Whether this is `earlier`, with any further moves."""
         return msgspec.structs.replace(self, moves=self.moves[: len(earlier.moves)]) == earlier
 
 
-class Table(NamedTuple):
+class Replay(NamedTuple):
     """Where a game stands. `state` has the hidden cards, and must not reach the browser."""
 
     game: Game
@@ -61,7 +61,7 @@ class Table(NamedTuple):
         )
         return [self.game.action_names[action] for action in actions]
 
-    def after(self, moves: tuple[str, ...]) -> "Table":
+    def after(self, moves: tuple[str, ...]) -> "Replay":
         """The table after `moves`, or a ValueError that says why one is refused."""
         env, actions, over = SolitaireEnv(self.game), list(self.actions), self.is_over
         env.set_state(self.state)
@@ -75,7 +75,7 @@ class Table(NamedTuple):
                     raise
                 raise ValueError(f"move {number}: {error}") from None
             over = env.step(actions[-1])[2]
-        return Table(self.game, env.get_state(), tuple(actions))
+        return Replay(self.game, env.get_state(), tuple(actions))
 
     def _refusal(self, state: Words, action: int) -> str:
         over = state[STATUS] != PLAYING
@@ -83,12 +83,12 @@ class Table(NamedTuple):
         return f"{self.game.action_names[action]} is not legal: {reason}"
 
 
-def replay(game: Game, sitting: Sitting) -> Table:
-    if sitting.position is not None:
-        if sitting.deal is not None:
+def replay(game: Game, link: Link) -> Replay:
+    if link.position is not None:
+        if link.deal is not None:
             raise ValueError("give a deal or a position, not both")
-        return Table(game, game.position_state(sitting.position, seed=0)).after(sitting.moves)
-    deal = parse_deal(sitting.deal or "", game)
+        return Replay(game, game.position_state(link.position, seed=0)).after(link.moves)
+    deal = parse_deal(link.deal or "", game)
     if deal is None:
         raise ValueError("give a deal or a position")
-    return Table(game, game.deal_state(deal)).after(sitting.moves)
+    return Replay(game, game.deal_state(deal)).after(link.moves)

@@ -9,12 +9,12 @@ import gymnasium as gym
 from solitaire_agents.agent import Agent
 from solitaire_agents.players.catalog import agent_names, make_agent
 from solitaire_agents.support.environments import make_env, short_id
-from solitaire_agents.web.sitting import Sitting
+from solitaire_agents.web.link import Link
 from solitaire_envs import Game, env_ids, make_game
 from solitaire_envs.support.checks import unknown_name
 
 
-class Offer:
+class Menu:
     def __init__(self, opening_id: str, options: dict[str, Any], agents: Mapping[str, Any]) -> None:
         """`options` are for the opening game, and `agents` are the user's own, by label."""
         self._own = dict(agents)
@@ -27,7 +27,7 @@ class Offer:
         name = next(name for name in self.ids if self.ids[name] == _registered(opening_id))
         self._opening_game = make_game(self.ids[name], **options)
         self.ids[name] = opening_id  # stored results need the module that registers it
-        self.opening = Sitting(name, self.changes(name, self._opening_game))
+        self.opening = Link(name, self.changes(name, self._opening_game))
 
     def _plain_game(self, name: str, options: Mapping[str, Any]) -> Game:
         if name not in self.ids:
@@ -43,16 +43,16 @@ class Offer:
         plain = self._plain_game(name, {}).options
         return {option: value for option, value in game.options.items() if value != plain[option]}
 
-    def game(self, sitting: Sitting) -> Game:
-        choices = self._choices(sitting.game)
-        for name, value in sitting.options.items():
+    def game(self, link: Link) -> Game:
+        choices = self._choices(link.game)
+        for name, value in link.options.items():
             if name not in choices:
                 raise ValueError(unknown_name("option", name, choices or ["nothing"]))
             # Free text could name a file or a module to a user's game.
             if isinstance(value, str) and value not in choices[name]:
                 kinds = ", ".join(map(str, choices[name])) or "a number, true, false or none"
                 raise ValueError(f"{name} cannot be {value!r}; choose from {kinds}")
-        return self._plain_game(sitting.game, sitting.options)
+        return self._plain_game(link.game, link.options)
 
     def _choices(self, name: str) -> dict[str, list[Any]]:
         """The options that a page can set, each with its menu if it has one."""
@@ -66,7 +66,7 @@ class Offer:
         return choices
 
     def menus(self, name: str, game: Game) -> dict[str, Any]:
-        """What the page's controls offer for a game."""
+        """What the page's controls menu for a game."""
         agents = self._agents(game)
         liked = [*self._own, "policy", "heuristic", "search", *agents]
         return {
@@ -89,9 +89,9 @@ class Offer:
             raise ValueError(unknown_name("agent", label, agents))
         return agents[label]
 
-    def make_agent(self, label: str, sitting: Sitting) -> Agent:
-        spec = self.agent_spec(label, self.game(sitting))
-        return make_agent(spec, make_env(self.ids[sitting.game], sitting.options), 0)
+    def make_agent(self, label: str, link: Link) -> Agent:
+        spec = self.agent_spec(label, self.game(link))
+        return make_agent(spec, make_env(self.ids[link.game], link.options), 0)
 
 
 def _registered(env_id: str) -> str:

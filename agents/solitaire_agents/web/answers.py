@@ -21,7 +21,7 @@ class _Abandoned(BaseException):
     """No Exception, so that nothing on the way takes it for a failure."""
 
 
-class Thinker:
+class AnswerQueue:
     def __init__(self) -> None:
         self._turns = threading.Semaphore(MOST_AT_ONCE)
 
