@@ -1,4 +1,4 @@
-"""From the flags of `serve` to the server's menu, with every mistake found before the page opens."""
+"""From the flags of `serve` to an app, with every mistake found before the page opens."""
 
 from pathlib import Path
 from typing import Any
