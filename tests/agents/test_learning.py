@@ -25,9 +25,9 @@ from solitaire_agents.learning import (
     StructuredPolicy,
     load_model,
 )
-from solitaire_agents.learning.embeddings import sum_rows
-from solitaire_agents.learning.legal import Legal
-from solitaire_agents.learning.models import weights_of
+from solitaire_agents.learning.sb3.embeddings import sum_rows
+from solitaire_agents.learning.sb3.legal import Legal
+from solitaire_agents.learning.sb3.models import weights_of
 from solitaire_agents.network.archive import Archive
 from solitaire_agents.network.player import NetworkAgent
 from tests.support import GAMES, IDS, make, pick_all

@@ -7,8 +7,8 @@ import pytest
 
 from solitaire_agents import bench, compare
 from solitaire_agents.learning import train
-from solitaire_agents.learning.reinforce import gradient
-from solitaire_agents.learning.reinforce.weights import Weights
+from solitaire_agents.learning.algorithms.reinforce import gradient
+from solitaire_agents.learning.algorithms.reinforce.weights import Weights
 from solitaire_agents.learning.settings import settings_for
 from solitaire_agents.network import lanes, scoring
 from solitaire_agents.network.archive import read_archive

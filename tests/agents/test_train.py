@@ -11,7 +11,7 @@ pytest.importorskip("sb3_contrib")
 
 from solitaire_agents import bench
 from solitaire_agents.learning import train
-from solitaire_agents.learning.sb3_learner import Sb3Learner
+from solitaire_agents.learning.sb3.algorithm import Sb3Learner
 from solitaire_agents.network.archive import read_archive
 from tests.support import CLI, GAMES, wait_for
 
@@ -71,7 +71,7 @@ def test_the_same_seed_gives_the_same_run(tmp_path):
 
 @pytest.mark.parametrize("algo", ["ppo", "dqn"])
 def test_resuming_restores_the_optimiser_and_meets_fresh_deals(tmp_path, monkeypatch, algo):
-    monkeypatch.setattr("solitaire_agents.learning.models._WARM_UP", 64)
+    monkeypatch.setattr("solitaire_agents.learning.sb3.models._WARM_UP", 64)
     train(tmp_path, algo=algo, steps=512, **TINY)
     saved, seen = weights(tmp_path), {}
     update = Sb3Learner.update

@@ -1,9 +1,9 @@
-from .buffer import ByteMaskBuffer as ByteMaskBuffer
-from .dqn import MaskedDQN as MaskedDQN
-from .dqn import MaskedQPolicy as MaskedQPolicy
-from .loading import load_model as load_model
-from .policies import PlainPolicy as PlainPolicy
-from .policies import StructuredPolicy as StructuredPolicy
 from .results import Run as Run
 from .run import train as train
-from .vec_env import SolitaireVecEnv as SolitaireVecEnv
+from .sb3.buffer import ByteMaskBuffer as ByteMaskBuffer
+from .sb3.dqn import MaskedDQN as MaskedDQN
+from .sb3.dqn import MaskedQPolicy as MaskedQPolicy
+from .sb3.loading import load_model as load_model
+from .sb3.policies import PlainPolicy as PlainPolicy
+from .sb3.policies import StructuredPolicy as StructuredPolicy
+from .sb3.vec_env import SolitaireVecEnv as SolitaireVecEnv

@@ -15,7 +15,12 @@ from solitaire_agents.engine.calling import call
 from solitaire_agents.engine.features import Standing
 from solitaire_agents.engine.simulator import NEARLY_WINS, WINS
 from solitaire_agents.kit import kit_for
-from solitaire_agents.learning.reinforce.gradient import Sums, add_move, add_position, ascend
+from solitaire_agents.learning.algorithms.reinforce.gradient import (
+    Sums,
+    add_move,
+    add_position,
+    ascend,
+)
 from solitaire_agents.network.archive import Archive, write_archive
 from solitaire_agents.network.catalog import shipped_archive
 from solitaire_agents.network.lanes import WIDTH

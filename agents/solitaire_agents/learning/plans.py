@@ -86,7 +86,7 @@ def check_playable(plan: Plan, device: str) -> None:
     else:
         require_extra("train")
         if device not in ("auto", "cpu"):
-            from solitaire_agents.learning.sb3_learner import check_device  # it imports torch
+            from solitaire_agents.learning.sb3.algorithm import check_device  # it imports torch
 
             check_device(device)
     if settings.imitate:

@@ -47,6 +47,6 @@ class Run(_Path):
     @property
     def model(self) -> "MaskablePPO":
         """The best checkpoint as a new SB3 model."""
-        from solitaire_agents.learning.loading import load_model  # it imports torch
+        from solitaire_agents.learning.sb3.loading import load_model  # it imports torch
 
         return load_model(self)

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from solitaire_agents.engine.compiling import announced
-from solitaire_agents.learning import lessons, logs
+from solitaire_agents.learning import imitation, logs
+from solitaire_agents.learning.algorithm import Arrays, Learner
+from solitaire_agents.learning.algorithms.reinforce.learner import Reinforce
 from solitaire_agents.learning.folder import LATEST, Plan
-from solitaire_agents.learning.learner import Arrays, Learner
 from solitaire_agents.learning.logs import Row
-from solitaire_agents.learning.reinforce.learner import Reinforce
 from solitaire_agents.learning.starting import starting_archive
 from solitaire_agents.learning.validation import validate
 from solitaire_agents.network.archive import Archive, read_archive, write_archive
@@ -64,7 +64,7 @@ class Trainer:
         if plan.settings.algo == "reinforce":
             limit = 2**31 if self._step_limit == -1 else self._step_limit
             return Reinforce(plan.game, plan.settings, plan.deals, limit)
-        from solitaire_agents.learning.sb3_learner import Sb3Learner  # it imports torch
+        from solitaire_agents.learning.sb3.algorithm import Sb3Learner  # it imports torch
 
         return Sb3Learner(plan, device)
 
@@ -113,7 +113,7 @@ class Trainer:
         stop = min(settings.imitated, self._imitated + settings.checkpoint_steps)
         while self._imitated < stop:
             steps = min(_LESSON_STEPS, stop - self._imitated)
-            seen = lessons.watch(teacher, classroom, steps, settings.gamma)
+            seen = imitation.watch(teacher, classroom, steps, settings.gamma)
             left = 1 - self._imitated / settings.imitated
             losses.append(self._learner.study(seen, settings.imitation_rate * left))
             self._imitated += steps

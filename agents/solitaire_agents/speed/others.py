@@ -14,7 +14,7 @@ import gymnasium as gym
 
 from solitaire_agents.benchmark.run import bench
 from solitaire_agents.kit import Peer, kit_for
-from solitaire_agents.learning.reinforce.learner import Reinforce
+from solitaire_agents.learning.algorithms.reinforce.learner import Reinforce
 from solitaire_agents.learning.settings import settings_for
 from solitaire_agents.planning.solver import solve_deal
 from solitaire_agents.speed.stepping import PEER, open_spiel_steps

@@ -8,9 +8,9 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.logger import Logger
 
-from solitaire_agents.learning.models import Model, build_model
+from solitaire_agents.learning.sb3.models import Model, build_model
+from solitaire_agents.learning.sb3.vec_env import SolitaireVecEnv
 from solitaire_agents.learning.settings import settings_for
-from solitaire_agents.learning.vec_env import SolitaireVecEnv
 from solitaire_envs import make_game
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Protocol
 
 from numpy.typing import NDArray
 
-from solitaire_agents.learning.lessons import Lessons
+from solitaire_agents.learning.imitation import Lessons
 from solitaire_envs import Game
 
 Arrays = dict[str, NDArray[Any]]

@@ -8,11 +8,11 @@ import numpy as np
 
 from solitaire_agents.engine.calling import BYTES, WORDS, address_of
 from solitaire_agents.engine.simulator import rules_of
-from solitaire_agents.learning.learner import Arrays, Update
-from solitaire_agents.learning.lessons import Lessons
-from solitaire_agents.learning.reinforce import games
-from solitaire_agents.learning.reinforce.gradient import Sums, ascend
-from solitaire_agents.learning.reinforce.weights import Weights
+from solitaire_agents.learning.algorithm import Arrays, Update
+from solitaire_agents.learning.algorithms.reinforce import games
+from solitaire_agents.learning.algorithms.reinforce.gradient import Sums, ascend
+from solitaire_agents.learning.algorithms.reinforce.weights import Weights
+from solitaire_agents.learning.imitation import Lessons
 from solitaire_agents.learning.settings import Settings
 from solitaire_agents.network.encoder import features_for
 from solitaire_agents.network.scoring import new_desk

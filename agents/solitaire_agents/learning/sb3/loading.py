@@ -7,12 +7,12 @@ from typing import Any
 
 from sb3_contrib import MaskablePPO
 
-from solitaire_agents.learning.buffer import ByteMaskBuffer
-from solitaire_agents.learning.models import load_weights
-from solitaire_agents.learning.policies import PlainPolicy, StructuredPolicy
+from solitaire_agents.learning.sb3.buffer import ByteMaskBuffer
+from solitaire_agents.learning.sb3.models import load_weights
+from solitaire_agents.learning.sb3.policies import PlainPolicy, StructuredPolicy
+from solitaire_agents.learning.sb3.vec_env import SolitaireVecEnv
 from solitaire_agents.learning.settings import settings_for
 from solitaire_agents.learning.starting import shape_of, starting_archive
-from solitaire_agents.learning.vec_env import SolitaireVecEnv
 from solitaire_agents.network.archive import read_archive
 from solitaire_agents.network.catalog import rules_for, weights_file
 from solitaire_agents.support.environments import game_of

@@ -9,11 +9,11 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecEnv
 
-from solitaire_agents.learning.buffer import ByteMaskBuffer
-from solitaire_agents.learning.dqn import MaskedDQN, MaskedQPolicy
-from solitaire_agents.learning.learner import Arrays
-from solitaire_agents.learning.networks import Network
-from solitaire_agents.learning.policies import PlainPolicy, StructuredPolicy
+from solitaire_agents.learning.algorithm import Arrays
+from solitaire_agents.learning.sb3.buffer import ByteMaskBuffer
+from solitaire_agents.learning.sb3.dqn import MaskedDQN, MaskedQPolicy
+from solitaire_agents.learning.sb3.networks import Network
+from solitaire_agents.learning.sb3.policies import PlainPolicy, StructuredPolicy
 from solitaire_agents.learning.settings import Settings
 
 Model = MaskablePPO | MaskedDQN

@@ -7,7 +7,7 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
-from solitaire_agents.learning.networks import Network, warn_of_unused
+from solitaire_agents.learning.sb3.networks import Network, warn_of_unused
 
 
 class _LegalActionPolicy(MaskableActorCriticPolicy):

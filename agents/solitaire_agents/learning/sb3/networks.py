@@ -11,8 +11,8 @@ from torch import Tensor, nn
 
 from solitaire_agents.engine.features import Features
 from solitaire_agents.kit import kit_for
-from solitaire_agents.learning.embeddings import sum_rows
-from solitaire_agents.learning.legal import Legal
+from solitaire_agents.learning.sb3.embeddings import sum_rows
+from solitaire_agents.learning.sb3.legal import Legal
 from solitaire_agents.network.encoder import Encoded, encoder_for, features_for
 from solitaire_envs import Game, env_ids, make_game
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from solitaire_agents.engine.features import Features
-from solitaire_agents.learning.learner import Arrays
-from solitaire_agents.learning.reinforce.gradient import CRITIC_ROWS
+from solitaire_agents.learning.algorithm import Arrays
+from solitaire_agents.learning.algorithms.reinforce.gradient import CRITIC_ROWS
 from solitaire_agents.network.lanes import WIDTH
 from solitaire_agents.network.scoring import Network, new_network
 from solitaire_agents.network.table import (

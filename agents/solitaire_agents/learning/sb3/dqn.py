@@ -21,7 +21,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 from stable_baselines3.dqn.policies import DQNPolicy
 from torch import Tensor, nn
 
-from solitaire_agents.learning.networks import Network, warn_of_unused
+from solitaire_agents.learning.sb3.networks import Network, warn_of_unused
 from solitaire_envs import Game
 
 

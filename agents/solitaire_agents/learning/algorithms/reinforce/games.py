@@ -9,7 +9,7 @@ import numpy as np
 
 from solitaire_agents.engine.calling import Address, call, call_float
 from solitaire_agents.engine.simulator import WINS, copy_words
-from solitaire_agents.learning.reinforce.gradient import (
+from solitaire_agents.learning.algorithms.reinforce.gradient import (
     Sums,
     add_move,
     add_position,

@@ -6,11 +6,11 @@ import numpy as np
 import torch
 from stable_baselines3.common.utils import set_random_seed
 
-from solitaire_agents.learning import models
+from solitaire_agents.learning.algorithm import Arrays, Update
 from solitaire_agents.learning.folder import Plan
-from solitaire_agents.learning.learner import Arrays, Update
-from solitaire_agents.learning.lessons import Lessons
-from solitaire_agents.learning.vec_env import SolitaireVecEnv
+from solitaire_agents.learning.imitation import Lessons
+from solitaire_agents.learning.sb3 import models
+from solitaire_agents.learning.sb3.vec_env import SolitaireVecEnv
 
 _LESSONS_A_STEP = 256
 _STEPS_AN_UPDATE = 16_384

@@ -1,0 +1,1 @@
+"""What is built on Stable-Baselines3 and torch."""
