@@ -11,6 +11,7 @@ from .network.protocol import Network as Network
 from .planning.adapter import on_table as on_table
 from .planning.solver import Solution as Solution
 from .planning.solver import solve as solve
+from .planning.solver import solve_moves as solve_moves
 from .planning.solver import solve_position as solve_position
 from .players.catalog import agent_names as agent_names
 from .players.catalog import make_agent as make_agent

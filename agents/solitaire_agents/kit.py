@@ -1,11 +1,14 @@
 """A kit: all that the agents know about one game in particular."""
 
+import functools
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
+
+import numpy as np
 
 from solitaire_agents.agent import Agent
 from solitaire_agents.engine.features import Features, Standing
@@ -13,6 +16,8 @@ from solitaire_envs import Deal, Game
 from solitaire_envs.arrays import Words
 
 BLAKE_AND_GENT = "Blake and Gent, arXiv:1906.12314"
+_ROLLOUTS_UNDER_OTHER_RULES = 100
+_DEALING_AND_MOVE_SETS = "dealing deal_cards table_rules forward_rules adopt table_moves"
 
 Verdict = Literal["winnable", "unwinnable", "unknown"]
 OnProgress = Callable[[int, int], None]
@@ -89,9 +94,15 @@ class SearchSettings(NamedTuple):
 
 @dataclass(frozen=True)
 class Kit:
+    """Some parts only describe positions or choose among legal moves, and are safe under any rules.
+    The others predict or prove, and hold only under the rules for which they were written.
+    `for_other_rules` lists the first sort."""
+
     agents: Mapping[str, Callable[..., Agent]] = field(default_factory=dict)
     """Makers `(game, seed, **options)` by name, such as "heuristic"; a "search" replaces the
     general one. They are given the game's `forward_rules`, and adapted to table moves."""
+    planners: tuple[str, ...] = ()
+    """Those of the `agents`, besides "search" and "solver", that rely on the exact rules."""
     features: tuple[Features, ...] = ()
     """Every version that weights may need. New networks get the last."""
     folder: Path | None = None
@@ -115,30 +126,85 @@ class Kit:
     peers: tuple[Peer, ...] = ()
     _standing: Standing | None = None  # what the search's `judge` weights read
 
+    def for_other_rules(self, game: Game) -> "Kit":
+        """The parts that a subclass keeps when it changes the rules. Any part that is not named
+        here gives way to the general one, which plays the subclass's own kernels."""
+        planners = {"search", "solver", *self.planners}
+        search = SearchSettings(rollouts=_ROLLOUTS_UNDER_OTHER_RULES, depth=self.search.depth)
+        return Kit(
+            agents={name: make for name, make in self.agents.items() if name not in planners},
+            features=tuple(features.for_other_rules(game) for features in self.features),
+            folder=self.folder,
+            interchangeable=self.interchangeable,
+            search=self.search if self.search == _EMPTY.search else search,
+            solver_budget=self.solver_budget,
+            adapter=self.adapter,
+        )
 
-_REGISTERED: dict[type[Game], Kit] = {}
+    def extended_by(self, more: "Kit") -> "Kit":
+        """This kit with the agents and features of `more` added, and its other parts in place."""
+        parts = {name: part for name, part in vars(more).items() if part != getattr(_EMPTY, name)}
+        versions = {features.version: features for features in (*self.features, *more.features)}
+        parts["features"] = tuple(versions.values())
+        parts["agents"] = {**self.agents, **more.agents}
+        parts["planners"] = (*self.planners, *more.planners)
+        return replace(self, **parts)
+
+
 _EMPTY = Kit()
+_REGISTERED: dict[type[Game], Kit] = {}
+_EXTENSIONS: dict[type[Game], list[Kit]] = {}
 
 
-def register_kit(game: type[Game], kit: Kit) -> None:
-    """Give a game's class, and its subclasses, a kit."""
+def register_kit(game: type[Game], kit: Kit, *, extend: bool = False) -> None:
+    """Give a game's class a kit. A subclass inherits as much of it as its own rules allow.
+
+    With `extend`, the class keeps the kit that it has or inherits, and gains the parts of `kit`.
+    """
     if not (isinstance(game, type) and issubclass(game, Game) and isinstance(kit, Kit)):
         raise TypeError(f"give a Game's class and a Kit, not {game!r:.40} and {kit!r:.40}")
-    _REGISTERED[game] = kit
+    if extend:
+        _EXTENSIONS.setdefault(game, []).append(kit)
+    else:
+        _REGISTERED[game], _EXTENSIONS[game] = kit, []
+    kit_for.cache_clear()
 
 
-def kit_for(game: Game | type[Game]) -> Kit:
+@functools.lru_cache(256)
+def kit_for(game: Game) -> Kit:
     """The kit of a game's class or of its nearest base; an empty one if there is none."""
-    owner: Any
-    for owner in (game if isinstance(game, type) else type(game)).__mro__:
-        kit = _REGISTERED.get(owner) or _built_in(owner)
-        if kit is None:
-            continue
-        if getattr(owner, "kernels", game.kernels)[:3] == game.kernels[:3]:
-            return kit
-        # Under other rules, the proofs and figures no longer hold.
-        return replace(kit, solver=None, solver_moves=None, references=_EMPTY.references, peers=())
-    return _EMPTY
+    kit = _EMPTY
+    for owner in reversed(type(game).__mro__):
+        if whole := _REGISTERED.get(owner) or _built_in(owner):
+            kit = _inherited(whole, owner, game)
+        for extension in _EXTENSIONS.get(owner, ()):
+            kit = kit.extended_by(_inherited(extension, owner, game))
+    return kit
+
+
+def _inherited(kit: Kit, owner: type, game: Game) -> Kit:
+    if len(game.action_names) != len(getattr(owner, "action_names", game.action_names)):
+        return _EMPTY  # no part of the kit knows what the actions mean
+    return kit if has_rules_of(owner, game) else kit.for_other_rules(game)
+
+
+def has_rules_of(owner: Any, game: Game) -> bool:
+    """Whether a game deals, moves and shows its cards as one of its base classes would."""
+    if type(game) is owner or not hasattr(owner, "kernels"):
+        return True
+    if game.kernels[:3] != owner.kernels[:3]:
+        return False
+    for name in _DEALING_AND_MOVE_SETS.split():
+        if getattr(type(game), name) is not getattr(owner, name):
+            return False
+    if owner.__abstractmethods__:
+        return True
+    try:
+        base = owner(**{f.name: getattr(game, f.name) for f in fields(owner) if f.init})
+    except ValueError:  # the subclass allows an option's value that its base does not
+        return False
+    same_cards = sorted(base.deck) == sorted(game.deck)
+    return same_cards and np.array_equal(base.blank_state(), game.blank_state())
 
 
 def _built_in(owner: type) -> Kit | None:

@@ -1,15 +1,16 @@
 """What a kit supplies to the move network."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from solitaire_agents.engine.simulator import Simulator, simulator_of
 from solitaire_envs import Game
 from solitaire_envs.arrays import Bytes, Floats, Words
+from solitaire_envs.compiled import specialise
 
 
 class Items(NamedTuple):
@@ -80,3 +81,49 @@ class Features:
     def first_rows(self) -> Words:
         """Where each position feature starts, and then each move feature of the first kind."""
         return np.cumsum((0, *self.position_sizes, *self.move_sizes), dtype=np.int64)[:-1]
+
+    def for_other_rules(self, game: Game) -> "Features":
+        """The same values for every move, with the game's own kernels making the moves."""
+        plain = replace(self, shortlist=None, skim=None, simulator=simulator_of)
+        if self.simulator is simulator_of:
+            return plain
+        reduced = self.simulator(game)
+        world_at = len(reduced.blank) + len(reduced.moves)
+        names = {"NODE_SIZE": len(reduced.blank), "WORLD_AT": world_at, "MOVES": reduced.moves}
+
+        def on_states(template: Any, describe: Any) -> Any:
+            callees = {"enter": reduced.enter, "legal": reduced.legal, "describe": describe}
+            return specialise(template, **callees, **names)
+
+        return replace(
+            plain,
+            describe_position=on_states(_describe_position, self.describe_position),
+            describe_move=on_states(_describe_move, self.describe_move),
+            items=self.items
+            and self.items._replace(describe=on_states(_describe_items, self.items.describe)),
+            space=world_at + reduced.world_size + self.space,
+        )
+
+
+# Bound by `specialise`. These keep a reduced form of the state in the working space: its node, a
+# list of moves, and its world.
+enter: Any = None
+legal: Any = None
+describe: Any = None
+MOVES: Any = None
+NODE_SIZE = WORLD_AT = 0
+
+
+def _describe_position(state: Words, space: Words, out: Words) -> None:
+    node, world = space[:NODE_SIZE], space[WORLD_AT:]
+    enter(node, world, state)
+    legal(node, world, space[NODE_SIZE:WORLD_AT])  # features may read what this leaves in the world
+    describe(node, world, out)
+
+
+def _describe_move(state: Words, space: Words, action: int, out: Words) -> Any:
+    return describe(space[:NODE_SIZE], space[WORLD_AT:], MOVES[action], out)
+
+
+def _describe_items(state: Words, space: Words, out: Floats) -> None:
+    describe(space[:NODE_SIZE], space[WORLD_AT:], out)

@@ -11,7 +11,7 @@ from solitaire_envs import Game
 from solitaire_envs.arrays import Bytes, Words
 from solitaire_envs.compiled import inlined, kernel, specialise
 from solitaire_envs.deals.shuffling import splitmix
-from solitaire_envs.game import PLAYING, STATUS, WON
+from solitaire_envs.game import PLAYING, STATUS, WON, Planning
 
 SHOWED, WINS, NEARLY_WINS = 1, 2, 4
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -180,7 +180,8 @@ def rules_of(simulator: Simulator, *needed: str) -> Rules:
 def simulator_of(game: Game) -> Simulator:
     """The simulator that a game's own kernels make."""
     blank, actions, planning = game.blank_state(), len(game.action_names), game.planning
-    names: dict[str, Any] = game.kernels._asdict() | (planning._asdict() if planning else {})
+    sampling = _sampling_kernels(game)
+    names: dict[str, Any] = game.kernels._asdict() | (sampling._asdict() if sampling else {})
     names |= {"STATE_SIZE": len(blank), "OBSERVATION_SIZE": game.layout.size, "ACTIONS": actions}
 
     def bound(template: Any) -> Any:
@@ -191,14 +192,24 @@ def simulator_of(game: Game) -> Simulator:
         world_size=0 if planning else (game.layout.size + actions) // 8 + 1,
         moves=np.arange(actions),
         enter=bound(_enter),
-        read=bound(_read) if planning else None,
-        arrange=bound(_arrange) if planning else None,
+        read=bound(_read) if sampling else None,
+        arrange=bound(_arrange) if sampling else None,
         legal=bound(_legal if planning else _legal_from_the_mask),
-        play=bound(_play if planning else _play_in_the_dark),
+        play=bound(_play if sampling else _play_in_the_dark),
         progress=bound(_progress),
         key=bound(_key) if planning else whole_node,
         key_size=planning.key_size if planning else len(blank),
     )
+
+
+def _sampling_kernels(game: Game) -> Planning | None:
+    """Under other rules a base class's `unpack`, `resample` and `unseen` still serve, as they do
+    in `sample_state`, unless the subclass fills its states in its own way."""
+    base: Any
+    for base in type(game).__mro__:
+        if planning := vars(base).get("planning"):
+            return game.planning or (planning if type(game).fill_state is base.fill_state else None)
+    return None
 
 
 @functools.cache
@@ -209,8 +220,8 @@ def _specialised(template: Any, names: tuple[tuple[str, Any], ...]) -> Any:
 
 def count_unseen(game: Game, state: Words) -> int:
     """How many cards a player cannot place. Without planning kernels: 0, or 2 for any number."""
-    if game.planning:
-        return int(game.planning.unseen(state))
+    if sampling := _sampling_kernels(game):
+        return int(sampling.unseen(state))
     observation = game.observe(state)[0]
     samples = {game.sample_state(observation, seed).tobytes() for seed in range(24)}
     return 0 if len(samples) == 1 else 2

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from solitaire_agents.kit import kit_for
+from solitaire_agents.kit import has_rules_of, kit_for
 from solitaire_agents.network.archive import Archive, read_archive
 from solitaire_agents.support import groups
 from solitaire_envs import Game
@@ -71,6 +71,12 @@ def rules_for(archive: Archive, game: Game) -> Game:
     forward, trained = game.forward_rules, _options(archive)
     same = (trained.get(k) == v for k, v in game.options.items() if forward.options[k] != v)
     return game if all(same) else forward
+
+
+def knows_the_rules(archive: Archive, game: Game) -> bool:
+    """False for weights from a base class with other rules, whose estimates would be wrong."""
+    trained = (base for base in type(game).__mro__ if base.__name__ == archive.description["game"])
+    return has_rules_of(next(trained, type(game)), game)
 
 
 @functools.lru_cache(32)

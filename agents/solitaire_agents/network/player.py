@@ -8,6 +8,7 @@ import numpy as np
 from solitaire_agents.agent import checked_batch, checked_inputs
 from solitaire_agents.engine.features import Features
 from solitaire_agents.network.archive import Archive
+from solitaire_agents.network.catalog import knows_the_rules
 from solitaire_agents.network.encoder import PENALTY, Encoded, encoder_for
 from solitaire_agents.network.protocol import Evaluation
 from solitaire_agents.network.scoring import Network, forward, new_network, share
@@ -72,7 +73,7 @@ class NetworkAgent:
         described = archive.description.get
         self._has_old_ties = self._encoder and described("version") == described("features") == 1
         self._is_q = archive.description.get("algo") == "dqn"
-        if "critic.out.bias" in self._weights and not self._is_q:
+        if "critic.out.bias" in self._weights and not self._is_q and knows_the_rules(archive, game):
             self.value = self._value
         # Loads the kernels, so that the first game's time is like any other's.
         self.probabilities(*game.observe(game.deal_state(0)))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from solitaire_agents.agent import checked_inputs
 from solitaire_agents.engine.compiling import announced
@@ -17,11 +18,12 @@ from solitaire_agents.support.environments import full_id
 from solitaire_envs import Deal, Game, make_game
 from solitaire_envs.arrays import Bools, Bytes, Words
 from solitaire_envs.deals.decks import text_of
-from solitaire_envs.game import PLAYING, STATUS, WON
+from solitaire_envs.game import LOST, PLAYING, STATUS, WON
 from solitaire_envs.registry import default_id
 from solitaire_envs.support.checks import whole_number
 
 MOST_BUDGET = 200_000_000
+_LABELS, _ILLEGAL = {"winnable": 1, "unwinnable": 0, "unknown": -1}, -2
 
 
 @dataclass(frozen=True)
@@ -43,10 +45,59 @@ def solve_position(
     game: Game, state: Any, budget: int | None = None, on_progress: OnProgress | None = None
 ) -> Solution:
     """Decide a state of `game` under its table rules, visiting at most `budget` positions."""
+    _check_game(game)
+    table, state = game.table_rules, game.check_state(state)
+    if table != game and state[STATUS] == LOST:
+        # A game that ran out of forward moves may still have table moves.
+        state[STATUS] = PLAYING
+        if replay(game, state, []) != LOST:
+            state[STATUS] = LOST
+    return _solution("", table, table.adopt(state), budget, on_progress)
+
+
+def _check_game(game: object) -> None:
     if not isinstance(game, Game):
         raise TypeError(f"give a game, such as env.unwrapped.game, not {game!r:.60}")
-    table = game.table_rules
-    return _solution("", table, table.adopt(game.check_state(state)), budget, on_progress)
+
+
+def solve_moves(game: Game, states: Any, budget: int | None = None) -> NDArray[np.int8]:
+    """Whether each state can still be won after each action, in the game's own moves and rules.
+
+    A label is 1 if it can, 0 if it cannot, -1 if `budget` positions did not decide that, and -2 if
+    the mask forbids the action.
+    """
+    _check_game(game)
+    budget = check_budget(kit_for(game).solver_budget if budget is None else budget)
+    if len(states) and np.ndim(states[0]) != 1:
+        raise ValueError("give one state a row, even if there is only one: [state]")
+    checked = []
+    for row, state in enumerate(states):
+        try:
+            checked.append(game.check_state(state))
+        except ValueError as error:
+            raise ValueError(f"row {row}: {error}") from None
+    labels = np.full((len(checked), len(game.action_names)), _ILLEGAL, np.int8)
+    for out, state in zip(labels, checked, strict=True):
+        actions = game.observe(state)[1].nonzero()[0].tolist()
+        verdict, line, _ = decide(game, state, budget)
+        if verdict == "unwinnable" or state[STATUS] == WON:
+            out[actions] = _LABELS[verdict]
+        else:
+            out[actions] = [_LABELS[_after(game, state, each, line, budget)] for each in actions]
+    return labels
+
+
+def _after(game: Game, state: Words, action: int, line: list[int], budget: int) -> Verdict:
+    """The verdict after an action. `line` wins without it, or is empty."""
+    # Many a move only changes the order of a known win, and replaying is quicker than searching.
+    rest = line.copy()
+    if action in rest:
+        rest.remove(action)
+    if any(replay(game, state.copy(), [action, *moves]) == WON for moves in (rest, line)):
+        return "winnable"
+    child = state.copy()
+    child[STATUS] = replay(game, child, [action])
+    return decide(game, child, budget).verdict
 
 
 def solve(

@@ -99,10 +99,9 @@ class Game(Wording, ABC):
             for words in {"rules_text", "why_illegal", "why_no_action"} - set(vars(cls)):
                 setattr(cls, words, vars(Wording)[words])  # the parent's describe other rules
         # Inherited planning kernels would go on playing the old rules.
-        if "kernels" in vars(cls) and "planning" not in vars(cls):
-            inherited = getattr(super(cls, cls), "kernels", cls.kernels)
-            if cls.kernels[1:3] != inherited[1:3]:
-                cls._sampling, cls.planning = cls.planning or cls._sampling, None
+        owner = next(base for base in cls.__mro__ if "planning" in vars(base))
+        if cls.planning and hasattr(owner, "kernels") and cls.kernels[1:3] != owner.kernels[1:3]:
+            cls._sampling, cls.planning = cls.planning, None
 
     @abstractmethod
     def blank_state(self) -> Words:

@@ -19,6 +19,7 @@ KIT = Kit(
         "heuristic": lambda game, seed: HeuristicAgent(game),
         "optimal": lambda game, seed: OptimalAgent(game),
     },
+    planners=("optimal",),
     features=(FEATURES,),
     folder=Path(__file__).parent,
     interchangeable=("reserve", "spaced_faces", "leftovers"),
