@@ -161,3 +161,28 @@ def test_a_narrowed_mask_changes_the_searchs_plan_and_not_just_its_move():
         mask[np.flatnonzero(info["action_mask"])[-1]] = True
         allowed = np.isin(np.arange(157), moves[mask])
         assert allowed[agent._choose(observation, agent._read(observation), allowed)[:1]].all()
+
+
+@pytest.mark.parametrize("options", RULES, ids=label)
+def test_the_board_has_the_engines_scores_and_fills_a_state_with_its_sample(options):
+    env = make("KlondikeForward-v0", **options)
+    game = env.unwrapped.game
+    reduced, world = simulator.simulator_of(game), np.zeros(OUTLOOK, np.int64)
+    node, again = reduced.blank.copy(), reduced.blank.copy()
+    assert reduced.score_kernel("standard") is None
+    for deal in range(4):
+        for observation, _ in list(random_game(env, deal))[:-1:3]:
+            state = game.sample_state(observation, deal)
+            reduced.read(node, world, observation)
+            for name in ("progress", "vegas"):
+                real = game.kernels.score(state, game.score_names.index(name))
+                assert board.is_won(node, world) or reduced.score_kernel(name)(node, world) == real
+            reduced.arrange(node, world, deal, 5)
+            reduced.fill(node, world, state)
+            assert (game.observe(game.check_state(state))[0] == observation).all()
+            entered = np.zeros_like(world)
+            reduced.enter(again, entered, state)
+            under = [card for card in range(52) if entered[board.DEPTH + card]]
+            assert (entered[under] == world[under]).all()
+            talon = slice(board.TALON_AT, board.TALON_AT + int(node[board.PLACES]).bit_length())
+            assert (entered[talon] == world[talon]).all()

@@ -47,6 +47,11 @@ class Simulator(NamedTuple):
     key: Callable[[Words, Words, Words], None]
     """(node, world, out): as `Planning.key`."""
     key_size: int
+    score_kernel: Callable[[str], Callable[[Words, Words], float] | None] = lambda name: None
+    """Gives a kernel (node, world) for the game's score of that name, if a node decides it."""
+    fill: Callable[[Words, Words, Words], None] | None = None
+    """(node, world, state): put the unseen cards of a state where the world has them. With it, a
+    reduced form can be searched under any network."""
 
 
 class Rules(NamedTuple):
@@ -84,7 +89,7 @@ key: Any = None
 unpack: Any = None
 resample: Any = None
 unseen: Any = None
-STATE_SIZE = OBSERVATION_SIZE = ACTIONS = 0
+STATE_SIZE = OBSERVATION_SIZE = ACTIONS = INDEX = 0
 
 
 def _enter(node: Words, world: Words, state: Words) -> None:
@@ -127,8 +132,8 @@ def _play_in_the_dark(node: Words, world: Words, move: int) -> int:
     return int(SHOWED + WINS * (node[STATUS] == WON))
 
 
-def _progress(node: Words, world: Words) -> float:
-    return float(score(node, 0))
+def _score(node: Words, world: Words) -> float:
+    return float(score(node, INDEX))
 
 
 def _key(node: Words, world: Words, out: Words) -> None:
@@ -187,6 +192,12 @@ def simulator_of(game: Game) -> Simulator:
     def bound(template: Any) -> Any:
         return _specialised(template, tuple(names.items()))
 
+    def score_kernel(name: str) -> Any:
+        if name not in game.score_names:
+            return None
+        index = game.score_names.index(name)
+        return _specialised(_score, (("score", game.kernels.score), ("INDEX", index)))
+
     return Simulator(
         blank=blank,
         world_size=0 if planning else (game.layout.size + actions) // 8 + 1,
@@ -196,9 +207,10 @@ def simulator_of(game: Game) -> Simulator:
         arrange=bound(_arrange) if sampling else None,
         legal=bound(_legal if planning else _legal_from_the_mask),
         play=bound(_play if sampling else _play_in_the_dark),
-        progress=bound(_progress),
+        progress=score_kernel(game.score_names[0]),
         key=bound(_key) if planning else whole_node,
         key_size=planning.key_size if planning else len(blank),
+        score_kernel=score_kernel,
     )
 
 

@@ -17,7 +17,7 @@ from solitaire_envs.compiled.bits import count, highest, lowest
 from solitaire_envs.deals.shuffling import splitmix
 from solitaire_envs.klondike import DRAW
 from solitaire_envs.klondike import state as words
-from solitaire_envs.klondike.rules import down_at
+from solitaire_envs.klondike.rules import down_at, score
 
 SURVEY = board.WORLD_SIZE
 OUTLOOK = SURVEY + board.SURVEY_SIZE
@@ -120,6 +120,33 @@ def progress(node: Words, world: Words) -> float:
 
 
 @kernel
+def _progress_score(node: Words, world: Words) -> float:
+    """The environment's `progress`. A game that plays itself counts as finished."""
+    if board.is_won(node, world):
+        return 1.0
+    turned, bases = 21, node[BASES]
+    while bases:
+        turned, bases = turned - world[DEPTH + lowest(bases)], bases & (bases - 1)
+    return float((turned * 4 * 52 + count(node[board.FOUNDATION]) * 21) / (5 * 21 * 52))
+
+
+@kernel
+def _vegas_score(node: Words, world: Words) -> float:
+    return 5.0 * (52 if board.is_won(node, world) else count(node[board.FOUNDATION])) - 52.0
+
+
+@kernel
+def fill(node: Words, world: Words, state: Words) -> None:
+    for column in range(7):
+        card = highest(state[words.RUNS + column])
+        for depth in range(state[words.DOWN_COUNTS + column] - 1, -1, -1):
+            card = state[down_at(column) + depth] = world[BENEATH + card]
+    for back in range(node[board.UNSEEN]):
+        card = world[board.TALON_AT + highest(node[board.PLACES]) - back]
+        state[words.TALON + state[words.TALON_SIZE] - 1 - back] = card
+
+
+@kernel
 def key(node: Words, world: Words, out: Words) -> None:
     """All that a player knows, among positions that come from one observation."""
     bases, depths, order = node[BASES], 0, 0
@@ -145,4 +172,7 @@ _MOVES = [board.DRAW if a == DRAW else a // 3 * 2 + (a % 3 > 0) for a in range(D
 def simulator_of(game: Game) -> Simulator:
     blank, moves = np.zeros(board.NODE_SIZE, np.int64), np.array(_MOVES)
     kernels = enter, read, arrange, legal, play, progress, key
-    return Simulator(blank, OUTLOOK, moves, *kernels, _KEY_SIZE)
+    # The standard score depends on the moves that were made, which a node does not hold.
+    scores = {"progress": _progress_score, "vegas": _vegas_score}
+    known = scores if game.kernels.score is score else {}
+    return Simulator(blank, OUTLOOK, moves, *kernels, _KEY_SIZE, known.get, fill)
