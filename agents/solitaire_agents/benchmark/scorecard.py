@@ -1,7 +1,7 @@
 """A person's games in a benchmark's folder, stored one at a time."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,14 @@ from solitaire_agents.benchmark.playing import record_of
 from solitaire_agents.benchmark.records import GAMES, Record, is_numbered
 from solitaire_agents.benchmark.run import deals_of, grow, new_header, open_ledger
 from solitaire_agents.engine import referee
-from solitaire_agents.support.environments import full_id, make_env, step_limit_of, unwrap
+from solitaire_agents.support.environments import (
+    full_id,
+    make_env,
+    reward_of,
+    step_limit_of,
+    unwrap,
+)
+from solitaire_agents.support.folders import is_vacant
 from solitaire_envs import Deal
 from solitaire_envs.game import LOST, WON
 
@@ -19,55 +26,70 @@ _DEALS = 1000
 
 
 class Scorecard:
-    """What is not given is taken from the benchmark in `folder`, if there is one."""
+    """What is not given is taken from the benchmark in `folder`, if there is one.
+
+    Only `create` and `add` write, so the rest works while `bench` runs in the folder.
+    """
 
     def __init__(
         self, folder: Path, player: str, env_id: str, options: dict[str, Any], deals: Any = None
     ) -> None:
-        self._folder, self._player, seed = folder.absolute(), player, 0
-        self.env_id, self.options = full_id(env_id), options
+        self.folder, self.player, seed = folder.absolute(), player, 0
+        self.env_id, path = full_id(env_id), self.folder / GAMES
         env = make_env(self.env_id, options)
         self.game, self.step_limit = unwrap(env).game, step_limit_of(env)
-        if (folder / GAMES).exists():
-            with closing(Ledger(folder / GAMES)) as ledger:
+        self.reward = reward_of(env)
+        if path.exists():
+            with closing(Ledger(path, replay=False)) as ledger:
                 seed, deals = ledger.header["seed"], _own_deals(ledger) if deals is None else deals
-        self._deals = deals_of(_DEALS if deals is None else deals, self.game)
-        self._header = new_header(self.env_id, self.game, options, self._deals, seed)
-        self.total, self.played, self.wins = len(self._deals), 0, 0
-        with self._open():
-            pass
+        elif not is_vacant(self.folder):
+            raise ValueError(f"{folder} holds other files than a benchmark: choose another folder")
+        self.deals = deals_of(_DEALS if deals is None else deals, self.game)
+        self._header = new_header(self.env_id, self.game, options, self.deals, seed)
+        self.results: list[str] = []
+        """Of the stored games, from the first deal on."""
+        if path.exists():
+            with closing(Ledger(path, self._header, self.deals, replay=False)) as ledger:
+                self._read(ledger)
 
-    @contextmanager
-    def _open(self) -> Iterator[Ledger]:
-        with ExitStack() as stack:
-            ledger = open_ledger(stack, self._folder, self._header, self._deals, replay=False)
-            marks, player = ledger.header["fingerprints"], self._player
-            if ledger.count(player) and marks.get(player) != _PERSON:
-                raise ValueError(f"{player} is an agent in {self._folder}: choose another --name")
-            grow(ledger, self._header, {player: None}, marks | {player: _PERSON})
-            yield ledger
-            self.played = min(self.total, ledger.unbroken(player))
-            self.wins = sum(record.result == "won" for record in ledger.games(player, self.played))
+    def _read(self, ledger: Ledger) -> None:
+        header, player = ledger.header, self.player
+        is_person = header["fingerprints"].get(player) == _PERSON
+        if player in header["groups"] or (player in header["agents"] and not is_person):
+            raise ValueError(f"{player} is an agent in {self.folder}: choose another --name")
+        if player in header["agents"]:
+            played = min(len(self.deals), ledger.unbroken(player))
+            self.results = [record.result for record in ledger.games(player, played)]
 
-    def next_deal(self) -> tuple[int, Deal] | None:
-        return (self.played, self._deals[self.played]) if self.played < self.total else None
+    def create(self) -> None:
+        """Give a new folder its game and its deals."""
+        if not (self.folder / GAMES).exists():
+            with ExitStack() as stack:
+                open_ledger(stack, self.folder, self._header, self.deals)
 
-    def add(self, number: int, actions: list[int]) -> Record:
-        """Store a game as it stands. One that has not ended is given up."""
-        state = self.game.deal_state(self._deals[number])
+    def record(self, number: int, moves: Sequence[str], note: str = "") -> Record:
+        """Of a game as it stands. One that has not ended is given up."""
+        deal, actions = self.deals[number], list(map(self.game.action_id, moves))
+        state = self.game.deal_state(deal)
         status = referee.replay(self.game, state, actions)
+        if status == referee.ILLEGAL:
+            raise ValueError(f"the moves of {self.player}'s game {number + 1} are not legal")
         unfinished = "truncated" if len(actions) == self.step_limit else "conceded"
-        result, place = (
-            {WON: "won", LOST: "lost"}.get(status, unfinished),
-            (number, self._deals[number]),
-        )
-        record = record_of(self.game, self._player, place, result, actions, state)
-        with self._open() as ledger:
-            is_next = number == ledger.unbroken(self._player) and status != referee.ILLEGAL
-            ledger.add([record] * is_next)
-        if not is_next:
-            raise ValueError("This game has been played elsewhere.")
-        return record
+        result = {WON: "won", LOST: "lost"}.get(status, unfinished)
+        record = record_of(self.game, self.player, (number, deal), result, actions, state)
+        return record._replace(message=record.message or note)
+
+    def add(self, records: Sequence[Record]) -> None:
+        """Store games, in the order of their deals. A deal that has a game already keeps it."""
+        with ExitStack() as stack:
+            ledger = open_ledger(stack, self.folder, self._header, self.deals, replay=False)
+            self._read(ledger)
+            marks = ledger.header["fingerprints"] | {self.player: _PERSON}
+            grow(ledger, self._header, {self.player: None}, marks)
+            for record in records:
+                if record.number == ledger.unbroken(self.player):
+                    ledger.add([record])
+            self._read(ledger)
 
 
 def _own_deals(ledger: Ledger) -> int | Sequence[Deal]:

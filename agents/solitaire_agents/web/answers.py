@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Hashable
 from concurrent.futures import Future
 from typing import Any
 
@@ -13,8 +13,9 @@ from solitaire_agents.support.blame import describe
 OnProgress = Callable[[int, int], None]
 
 MOST_AT_ONCE = 4
-"""Others wait their turn. With the solver's budget, this bounds the memory in use."""
-_PULSE = 0.25  # seconds
+"""Questions to one agent. Others wait their turn, which bounds the threads and the memory."""
+_PULSE = 0.25  # seconds between lines about progress
+_POLL = 0.025
 
 
 class _Abandoned(BaseException):
@@ -22,14 +23,32 @@ class _Abandoned(BaseException):
 
 
 class AnswerQueue:
-    def __init__(self) -> None:
-        self._turns = threading.Semaphore(MOST_AT_ONCE)
+    """Each agent has a queue of its own, so one that never answers holds up no other."""
 
-    async def lines(self, work: Callable[[OnProgress], Any]) -> AsyncIterator[bytes]:
-        """JSON lines: any number of `progress`, a share or null, and then `answer` or `error`."""
+    def __init__(self) -> None:
+        self._running: set[tuple[str, Hashable]] = set()
+        self._lock = threading.Lock()
+
+    def _start(self, agent: str, game: Hashable) -> bool:
+        with self._lock:
+            busy = [other for name, other in self._running if name == agent]
+            if game in busy or len(busy) >= MOST_AT_ONCE:
+                return False
+            self._running.add((agent, game))
+            return True
+
+    async def lines(
+        self, agent: str, game: Hashable, work: Callable[[OnProgress], Any]
+    ) -> AsyncIterator[bytes]:
+        """JSON lines: any number of `progress`, a share or null, and then `answer` or `error`.
+
+        Questions about one `game` are put one after another. So an agent that was paused in the
+        middle of a thought finishes it, and is then asked again with its memory whole.
+        """
         share: float | None = None
         abandoned = False
         last_line: Future[dict[str, Any]] = Future()
+        last_line.set_running_or_notify_cancel()
 
         def on_progress(done: int, total: int) -> None:
             nonlocal share
@@ -44,21 +63,25 @@ class AnswerQueue:
                 line = {"error": str(error)}
             except BaseException as error:
                 line = {"error": describe(error)}
-            self._turns.release()
+            with self._lock:
+                self._running.remove((agent, game))
             last_line.set_result(line)
 
+        finished = asyncio.wrap_future(last_line)
         try:
-            while not self._turns.acquire(blocking=False):
-                yield _line({"progress": None})
-                await asyncio.sleep(_PULSE)
+            polls = 0
+            while not self._start(agent, game):
+                await asyncio.sleep(_POLL)
+                if (polls := polls + 1) % round(_PULSE / _POLL) == 0:
+                    yield _line({"progress": None})
             # A daemon, so that Ctrl-C does not wait for an agent that never answers.
             threading.Thread(target=think, daemon=True).start()
-            finished = asyncio.wrap_future(last_line)
             while not (await asyncio.wait([finished], timeout=_PULSE))[0]:
                 yield _line({"progress": share})
             yield _line(finished.result())
         finally:
             abandoned = True
+            finished.cancel()
 
 
 def _line(fields: dict[str, Any]) -> bytes:

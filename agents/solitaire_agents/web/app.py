@@ -1,11 +1,13 @@
 """The page, and the requests that it makes."""
 
+import bisect
 import functools
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
@@ -22,8 +24,12 @@ from solitaire_agents.web.gestures import Spot
 from solitaire_agents.web.guard import Body, LocalOnly, read_body
 from solitaire_agents.web.link import Link, Name, Replay, replay
 from solitaire_agents.web.menu import Menu
-from solitaire_agents.web.view import refusal, view_of
+from solitaire_agents.web.refusals import refusal
+from solitaire_agents.web.view import view_of
+from solitaire_envs import parse_deal
 from solitaire_envs.render.page import ASSETS
+
+_TYPES = {".html": "html", ".css": "css", ".js": "javascript"}
 
 
 class Attempt(msgspec.Struct, forbid_unknown_fields=True):
@@ -40,37 +46,73 @@ class _Requests:
         self._menu, self._baselines = menu, baselines
         self._advisers, self._answers = Advisers(menu), AnswerQueue()
 
-    def _table(self, sitting: Link) -> Replay:
-        return replay(self._menu.game(sitting), sitting)
+    def _replay(self, link: Link) -> Replay:
+        game = self._menu.game(link)
+        deal = parse_deal(link.deal, game) if link.deal else None
+        if deal is not None:
+            self._baselines.allow_free_play(game, deal)
+        return replay(game, link)
 
     async def setup(self, request: Request) -> Response:
-        return _json({"games": list(self._menu.ids), "opening": self._menu.opening})
+        menu, baseline = self._menu, self._baselines.recorded
+        games = {"games": list(menu.ids), "titles": menu.titles()}
+        return _json(games | {"opening": menu.opening, "baseline": baseline})
 
-    def view(self, sitting: Link) -> dict[str, Any]:
-        sitting = sitting.dealt()
-        table = self._table(sitting)
-        options = self._menu.changes(sitting.game, table.game)
-        tidied = msgspec.structs.replace(sitting, options=options, moves=table.moves)
-        return view_of(table) | self._menu.menus(sitting.game, table.game) | {"sitting": tidied}
+    def view(self, link: Link) -> dict[str, Any]:
+        link, menu = link.dealt(), self._menu
+        played = self._replay(link)
+        tidied = replace(link, options=menu.changes(link.game, played.game), moves=played.moves)
+        view = view_of(played, menu.reward(link.game))
+        return view | menu.menus(link.game, played.game) | {"sitting": tidied}
+
+    def open(self, link: Link) -> dict[str, Any]:
+        """As `view`, but a link that was cut off or mistyped opens at its last good move."""
+        link = link.dealt()
+
+        def fault(count: int) -> str:
+            try:
+                self._replay(replace(link, moves=link.moves[:count]))
+            except ValueError as error:
+                return str(error)
+            return ""
+
+        if not fault(len(link.moves)) or fault(0):
+            return self.view(link)
+        bad = bisect.bisect(range(len(link.moves)), False, key=lambda count: bool(fault(count)))
+        notice = f"The link's move {bad} cannot be made, so the game stops before it: {fault(bad)}."
+        return self.view(replace(link, moves=link.moves[: bad - 1])) | {"notice": notice}
 
     def refusal(self, attempt: Attempt) -> dict[str, str]:
         named = attempt.table
-        table = self._baselines.table(named) if isinstance(named, str) else self._table(named)
-        return {"reason": refusal(table, attempt.source, attempt.target)}
+        played = self._baselines.replay(named) if isinstance(named, str) else self._replay(named)
+        return {"reason": refusal(played, attempt.source, attempt.target)}
 
-    def position(self, sitting: Link) -> dict[str, str]:
-        game, state, _ = self._table(sitting)
+    def position(self, link: Link) -> dict[str, str]:
+        game, state, _ = self._replay(link)
         return {"text": str(game.board(game.observe(state)[0]))}
 
     async def ask(self, request: Request) -> Response:
         question = await read_body(request, Question)
-        table = await run_in_threadpool(self._table, question.sitting)
-        if table.is_over:
+        link = question.sitting
+        played = await run_in_threadpool(self._replay, link)
+        if played.is_over:
             raise ValueError("the game is over")
+        agent = "" if question.kind == "solve" else question.agent
         if question.kind != "solve":
-            await run_in_threadpool(self._menu.agent_spec, question.agent, table.game)
-        work = functools.partial(self._advisers.answer, question, table)
-        return StreamingResponse(self._answers.lines(work), media_type="application/x-ndjson")
+            await run_in_threadpool(self._menu.agent_spec, agent, played.game)
+        game = question.tab, played.game, link.deal, link.position
+        work = functools.partial(self._advisers.answer, question, played)
+        lines = self._answers.lines(agent, game, work)
+        return StreamingResponse(lines, media_type="application/x-ndjson")
+
+
+class _Files(StaticFiles):
+    def file_response(self, full_path: Any, *args: Any, **kwargs: Any) -> Response:
+        """Types are pinned, since some systems call a script plain text, and it then won't run."""
+        response = super().file_response(full_path, *args, **kwargs)
+        kind = _TYPES.get(Path(full_path).suffix, "plain")
+        response.headers["content-type"] = f"text/{kind}; charset=utf-8"
+        return response
 
 
 def _json(content: Any) -> Response:
@@ -99,12 +141,13 @@ def make_app(menu: Menu, baselines: Baselines) -> Starlette:
         Route("/api/setup", requests.setup),
         Route("/api/ask", requests.ask, methods=["POST"]),
         _post("view", Link, requests.view),
+        _post("open", Link, requests.open),
         _post("refusal", Attempt, requests.refusal),
         _post("position", Link, requests.position),
         _post("baseline/about", Turn, baselines.about),
         _post("baseline", Turn, baselines.take),
-        Mount("/table", StaticFiles(directory=ASSETS)),
-        Mount("/", StaticFiles(directory=Path(__file__).with_name("page"), html=True)),
+        Mount("/table", _Files(directory=ASSETS)),
+        Mount("/", _Files(directory=Path(__file__).with_name("page"), html=True)),
     ]
     failures = {
         ValueError: _failure(400, str),

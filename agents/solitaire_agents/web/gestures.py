@@ -5,7 +5,6 @@ Each part is a card in view or a pile's code. Any other move has no gesture, and
 """
 
 import functools
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -13,10 +12,9 @@ from typing import NamedTuple
 import msgspec
 
 from solitaire_envs.cards import NAMES
+from solitaire_envs.game.wording import MoveParts
 from solitaire_envs.render.page import piles_of
-from solitaire_envs.render.scene import Scene
-
-_TWO_PARTS = re.compile(r"(.+?)([>+])(.+?)(?::(\d+))?")
+from solitaire_envs.render.scene import Pile, Scene
 
 
 class Spot(NamedTuple):
@@ -68,32 +66,19 @@ class Gestures:
 
     def meant(self, source: Spot, target: int | None) -> list[str]:
         """The moves, legal or not, that take `source` to the pile `target`, or else anywhere."""
-        gestures = [g for move in self._readings for g in self.of(move) if g.source == source]
+        gestures = [g for move in self._readings for g in self.of(move) if _starts_at(g, source)]
         if target is None:
             return [gesture.move for gesture in gestures]
         heights = {g.move: spot.card for g in gestures for spot in g.targets if spot.pile == target}
         return sorted(heights, key=heights.__getitem__, reverse=True)
 
-    def ever(self, source: Spot) -> list[str]:
-        """The moves that name the card at `source`, wherever the other cards lie."""
-        name = self.name(source)
-        return [
-            move
-            for move, readings in self._readings.items()
-            if any(start == name and end.isalnum() for start, end, _ in readings)
-        ]
-
-    def name(self, spot: Spot) -> str:
-        """What a person would call the card or place at `spot`."""
+    def pile(self, spot: Spot) -> Pile:
         if not 0 <= spot.pile < len(self._piles):
             raise ValueError(f"the table has no pile {spot.pile}")
         pile = self._piles[spot.pile]
         if not 0 <= spot.card < max(1, len(pile.cards)):
             raise ValueError(f"pile {spot.pile} has no card {spot.card}")
-        if not pile.cards:
-            return f"the empty {pile.name or 'place'}"
-        face = pile.cards[spot.card].face
-        return "a face-down card" if face is None else NAMES[face]
+        return pile
 
     def _targets(self, start: str, end: str) -> list[Spot]:
         if not end:
@@ -106,6 +91,11 @@ class Gestures:
         return self._cards.get(end) or sorted(self._places.get(end, ()), key=unlikeliness)
 
 
+def _starts_at(gesture: Gesture, spot: Spot) -> bool:
+    """A move of one word is made on any card of its pile."""
+    return gesture.source == spot if gesture.targets else gesture.source.pile == spot.pile
+
+
 @functools.lru_cache(64)
 def _read_all(moves: tuple[str, ...]) -> tuple[dict[str, list[_Reading]], Counter[str]]:
     """Each move's readings, and how many readings begin with each word."""
@@ -114,8 +104,7 @@ def _read_all(moves: tuple[str, ...]) -> tuple[dict[str, list[_Reading]], Counte
 
 
 def _read(move: str) -> list[_Reading]:
-    parts = _TWO_PARTS.fullmatch(move)
-    if parts is None:
-        return [_Reading(move)]
-    start, sign, end, count = parts.groups()
-    return [_Reading(start, end, int(count or 0))] + [_Reading(end, start)] * (sign == "+")
+    start, sign, end, count = MoveParts.of(move)
+    if sign == "+":
+        return [_Reading(start, end), _Reading(end, start)]
+    return [_Reading(start, end, count)]

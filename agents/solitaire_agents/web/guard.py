@@ -1,5 +1,6 @@
 """What keeps other sites, and requests of any size or shape, away from the table."""
 
+import re
 from typing import TypeVar
 
 import msgspec
@@ -18,6 +19,7 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",  # an upgrade must not meet the old page's scripts
 }
+_TOO_LONG = re.compile(r"Expected `(str|array)` of length <= (\d+) - at .*\.(\w+)(\[.*\])?`")
 
 
 class LocalOnly:
@@ -63,4 +65,8 @@ async def read_body(request: Request, kind: type[Body]) -> Body:
     except ClientDisconnect:
         raise HTTPException(400, "the request was cut off") from None
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        if limit := _TOO_LONG.fullmatch(str(error)):
+            what = f"one of the {limit[3]}" if limit[4] else f"the {limit[3]}"
+            most = f"{int(limit[2]):,} {'characters' if limit[1] == 'str' else 'in all'}"
+            raise HTTPException(400, f"too long: the limit for {what} is {most}") from None
         raise HTTPException(400, f"the request is malformed: {error!s:.200}") from None

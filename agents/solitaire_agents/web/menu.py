@@ -1,17 +1,29 @@
-"""The games and agents that the server was started with. A request can choose only among these."""
+"""The games and agents that the server was started with. A request can choose only among these.
+
+A request names an agent by its label. Options, such as a server's address, come from `serve` alone.
+"""
 
 import dataclasses
+import functools
 from collections.abc import Mapping
 from typing import Any
 
 import gymnasium as gym
 
 from solitaire_agents.agent import Agent
+from solitaire_agents.engine.simulator import count_unseen
 from solitaire_agents.players.catalog import agent_names, make_agent
 from solitaire_agents.support.environments import make_env, short_id
 from solitaire_agents.web.link import Link
 from solitaire_envs import Game, env_ids, make_game
+from solitaire_envs.registry import BUILT_IN
 from solitaire_envs.support.checks import unknown_name
+
+_TITLES: dict[str, str] = BUILT_IN["titles"]
+
+
+def title_of(name: str) -> str:
+    return _TITLES.get(name, name)
 
 
 class Menu:
@@ -28,6 +40,14 @@ class Menu:
         self._opening_game = make_game(self.ids[name], **options)
         self.ids[name] = opening_id  # stored results need the module that registers it
         self.opening = Link(name, self.changes(name, self._opening_game))
+        self._agents = functools.lru_cache(64)(self._able_agents)
+
+    def titles(self) -> dict[str, str]:
+        """Each game's title by its name, in the order of the page's menu."""
+        return {name: title_of(name) for name in (*_TITLES, *self.ids) if name in self.ids}
+
+    def reward(self, name: str) -> str:
+        return str(gym.spec(_registered(self.ids[name])).kwargs.get("reward", "progress"))
 
     def _plain_game(self, name: str, options: Mapping[str, Any]) -> Game:
         if name not in self.ids:
@@ -68,20 +88,43 @@ class Menu:
     def menus(self, name: str, game: Game) -> dict[str, Any]:
         """What the page's controls menu for a game."""
         agents = self._agents(game)
+        labels = {field.name: field.metadata.get("label") for field in dataclasses.fields(game)}
         liked = [*self._own, "policy", "heuristic", "search", *agents]
         return {
             "options": [
-                {"name": option, "value": getattr(game, option), "choices": menu}
+                {
+                    "name": option,
+                    "label": labels[option] or option.replace("_", " ").capitalize(),
+                    "value": getattr(game, option),
+                    "choices": menu,
+                }
                 for option, menu in self._choices(name).items()
             ],
+            "title": title_of(name),
+            "rules": game.rules_text,
             "agents": list(agents),
             "adviser": next(agent for agent in liked if agent in agents),
             "step_limit": gym.spec(_registered(self.ids[name])).max_episode_steps,
             "has_positions": game.board_form is not None,
         }
 
-    def _agents(self, game: Game) -> dict[str, Any]:
-        return {name: name for name in agent_names(game)} | self._own
+    def _able_agents(self, game: Game) -> dict[str, Any]:
+        """Those that can play `game`, by label."""
+        agents = {name: name for name in agent_names(game)}
+        if count_unseen(game, game.deal_state(0)) > 1:
+            del agents["solver"]
+        return agents | {label: spec for label, spec in self._own.items() if self._fits(spec, game)}
+
+    def _fits(self, spec: Any, game: Game) -> bool:
+        """Whether one of the user's agents can be made for `game`, as a trained one often can't."""
+        if game == self._opening_game:
+            return True  # that was tried before the server started
+        name = next(n for n in self.ids if type(self._plain_game(n, {})) is type(game))
+        try:
+            make_agent(spec, make_env(self.ids[name], game.options), 0)
+        except ValueError:
+            return False
+        return True
 
     def agent_spec(self, label: str, game: Game) -> Any:
         agents = self._agents(game)
@@ -89,9 +132,9 @@ class Menu:
             raise ValueError(unknown_name("agent", label, agents))
         return agents[label]
 
-    def make_agent(self, label: str, link: Link) -> Agent:
+    def make_agent(self, label: str, link: Link, seed: int = 0) -> Agent:
         spec = self.agent_spec(label, self.game(link))
-        return make_agent(spec, make_env(self.ids[link.game], link.options), 0)
+        return make_agent(spec, make_env(self.ids[link.game], link.options), seed)
 
 
 def _registered(env_id: str) -> str:

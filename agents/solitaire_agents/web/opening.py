@@ -26,8 +26,8 @@ def open_table(
 ) -> Starlette:
     """Without `env_id`, it opens with `record`'s game, or else the first that the agents fit."""
     options, own = options or {}, label_agents(agents) if agents else {}
-    if not player.strip():
-        raise ValueError("--name cannot be blank")
+    if not player.strip() or player.encode(errors="ignore").decode() != player:
+        raise ValueError(f"--name must be some text, not {player!r:.40}")
     if deals is not None and record is None:
         raise ValueError("--deals chooses a baseline's deals, so it needs --record")
     if env_id is None and record and (record / GAMES).exists():
@@ -35,11 +35,9 @@ def open_table(
         env_id, options = header["env_id"], header["options"] | options
     candidates = [env_id] if env_id else [default_id("play"), *([] if options else env_ids())]
     env_id = _first_fit(candidates, options, own)
-    kept = (
-        (record.absolute(), Scorecard(record, player, env_id, options, deals)) if record else None
-    )
-    menu = Menu(env_id, kept[1].game.options if kept else options, own)
-    return make_app(menu, Baselines(menu, player, kept))
+    card = Scorecard(record, player, env_id, options, deals) if record else None
+    menu = Menu(env_id, card.game.options if card else options, own)
+    return make_app(menu, Baselines(menu, player, card))
 
 
 def _first_fit(candidates: list[str], options: dict[str, Any], agents: dict[str, Any]) -> str:

@@ -1,46 +1,41 @@
-"""What the page is told about a table. All of it comes from the scene and the mask."""
+"""What the page is told about a game. It holds no card that the player cannot see."""
 
 from typing import Any
 
-from solitaire_agents.web.gestures import Gestures, Spot
+import msgspec
+
+from solitaire_agents.web.gestures import Gestures
 from solitaire_agents.web.link import Replay
 from solitaire_envs.game import LOST, PLAYING, STATUS, WON
+from solitaire_envs.game.wording import MoveParts
 from solitaire_envs.render.page import to_page
 
+ENDED: dict[str, Any] = {"legal": [], "gestures": []}
 _STATUSES = {PLAYING: "playing", WON: "won", LOST: "lost"}
-_MOST_LISTED = 6
 
 
-def view_of(table: Replay) -> dict[str, Any]:
-    scene, legal = table.scene(), table.legal_moves()
-    gestures = Gestures(scene, table.game.action_names)
+def view_of(replay: Replay, reward: str = "progress") -> dict[str, Any]:
+    """If `reward` is one of the game's own scores, it is shown above the table."""
+    game, state, names = replay.game, replay.state, replay.game.action_names
+    scene, legal = replay.scene(), replay.legal_moves()
+    if reward in game.score_names[1:]:
+        score = game.kernels.score(state, game.score_names.index(reward))
+        scene = scene._replace(notes=(f"{reward.capitalize()} {score:+g}", *scene.notes))
+    lines = {move: [move] for move in legal}
+    for action, line in game.run_moves(state).items() if legal else ():
+        lines[names[action]] = [names[step] for step in line]
+    gestures, question = Gestures(scene, names), getattr(replay, "question", None)
     return {
         "scene": to_page(scene),
-        "status": _STATUSES[int(table.state[STATUS])],
-        "moves": len(table.actions),
+        "status": _STATUSES[int(state[STATUS])],
+        "moves": len(replay.actions),
         "legal": legal,
-        "gestures": [gesture for move in legal for gesture in gestures.of(move)],
+        "words": {move: game.move_text(state, game.action_id(move)) for move in lines},
+        "gestures": [
+            msgspec.structs.asdict(gesture) | {"line": line}
+            for move, line in lines.items()
+            for gesture in gestures.of(move)
+        ],
+        "buttons": [name for name in names if not MoveParts.of(name).sign],
+        "turned": question and question._asdict(),
     }
-
-
-def refusal(table: Replay, source: Spot, target: Spot | None) -> str:
-    """Why the card at `source` cannot go to `target`, or else anywhere."""
-    game = table.game
-    gestures = Gestures(table.scene(), game.action_names)
-    card, place = gestures.name(source), target and gestures.name(target)
-    if table.is_over:
-        return "The game is over."
-    meant = gestures.meant(source, target and target.pile)
-    if legal := [move for move in table.legal_moves() if move in meant]:
-        return f"{legal[0]} is legal."
-    reasons = [game.why_illegal(table.state, game.action_id(move)) for move in meant]
-    if meant and (place or len(meant) == 1):
-        return f"{meant[0]} is not legal: {reasons[0]}."
-    subject = card[0].upper() + card[1:]
-    if place:
-        ever = gestures.ever(source)
-        only = f": it can only ever move as {' or '.join(ever)}" * (0 < len(ever) <= _MOST_LISTED)
-        return f"{subject} cannot go to {place}{only}."
-    if len(set(reasons)) == 1:
-        return f"{subject} has no move: {reasons[0]}."
-    return f"{subject} has no move." + " Choose a place for it, to see why." * bool(meant)

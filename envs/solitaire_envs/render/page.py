@@ -30,6 +30,7 @@ def to_page(scene: Scene) -> dict[str, Any]:
         return {
             "name": pile.name or f"pile {index + 1}",
             "caption": pile.code if scene.small_cards else pile.name,
+            "code": pile.code,
             "hint": pile.hint,
             "fan": pile.fan,
             "small": is_strip or scene.small_cards,
