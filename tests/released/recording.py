@@ -1,10 +1,11 @@
-"""What a release does, as plain data. `make.py` stores it, and the tests compare with that.
+"""What a release does, as plain data. The `make_` scripts store it for the tests to compare with.
 
-This file runs under the release too, so it uses only what 0.1.0 has.
+This file runs under the releases too, so it imports only what 0.1.0 has.
 """
 
 import hashlib
 import inspect
+import json
 import random
 from pathlib import Path
 from pkgutil import resolve_name
@@ -16,7 +17,7 @@ import typer
 from solitaire_agents import make_agent
 from solitaire_agents.cli import app
 
-RELEASE = Path(__file__).parent / "0.1.0"
+RELEASES = Path(__file__).parent
 
 
 def digest(values):
@@ -58,6 +59,17 @@ def playthrough(env_id, options, seed):
     return {"first deal": str(info["deal"]), **play_on(env, observation)}
 
 
+def from_state(env_id, options, words):
+    env = make(env_id, options)
+    env.reset(seed=3)
+    return play_on(env, env.unwrapped.set_state(np.array(words.split(), np.int64)), 30)
+
+
+def from_position(env_id, options, text):
+    env = make(env_id, options)
+    return play_on(env, env.reset(seed=3, options={"position": text})[0], 30)
+
+
 def play_batch_on(envs, steps=120):
     rng, seen = random.Random(0), []
     for _ in range(steps):
@@ -78,10 +90,13 @@ def batch_playthrough(env_id, options, seed):
 
 
 def games(agent, env_id, options, deals=2):
-    """An agent's moves on the first deals, and a digest of all that the environment returned."""
+    """An agent's moves on the first deals, and a digest of all that the environment returned.
+
+    `RELEASE` in the agent's name is the current folder.
+    """
     env, lines, seen = make(env_id, options), [], []
     for deal in range(deals):
-        player = make_agent(agent.replace("RELEASE", str(RELEASE)), env, deal)
+        player = make_agent(agent.replace("RELEASE", str(Path.cwd())), env, deal)
         observation, _ = env.reset(options={"deal": deal})
         player.reset()
         moves, over = [], False
@@ -107,6 +122,19 @@ def model_moves(model, env_id):
         moves.append(env.unwrapped.action_name(action))
         over = terminated or truncated
     return " ".join(moves)
+
+
+def first(observation, mask):
+    """A user's own agent."""
+    return int(mask.argmax())
+
+
+def reply(client, route, body):
+    """What the table's server answers, after any lines about its progress."""
+    path = f"/api/{route}"
+    response = client.get(path) if body is None else client.post(path, json=body)
+    assert response.status_code == 200, response.text
+    return json.loads(response.text.splitlines()[-1])
 
 
 def arguments(name):
