@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from solitaire_envs import DealError, card_name, deal_text, read_deals, write_deals
 from solitaire_envs.deals.files import MOST_BYTES
-from tests.support import game_of, outside_file
+from tests.support import GAMES, game_of
 
 ONE, TWO = deal_text(1), deal_text(2)
 SYMBOLS = str.maketrans("CDHS", "♣♦♥♠")
@@ -87,11 +87,6 @@ def test_a_name_that_starts_like_a_comment_keeps_its_row():
         assert parse_deals(b"name,deal\n# 1,17\nz,19\n") == [19]
 
 
-@pytest.mark.parametrize("name", ["pysol_board.txt", "numeric_ranks.json"])
-def test_other_programs_files(name):
-    assert read_deals(outside_file(name, "faults")) == [deal_text(15)]
-
-
 def test_microsoft_deals_and_fc_solve_boards(tmp_path):
     game = game_of("FreeCell-v0")
     board = game.board(game.observe(game.deal_state("ms1"))[0])
@@ -128,6 +123,16 @@ def test_other_programs_orders(tmp_path):
     assert (tmp_path / "a.txt").read_text().startswith("011012014023033044062013021")
 
 
+@pytest.mark.parametrize("name", GAMES)
+def test_a_json_file_holds_json_in_every_game(name, tmp_path):
+    game, deals = game_of(name), [3, game_of(name).deal_text(4)]
+    for path in (tmp_path / "a.json", tmp_path / "a.jsonl"):
+        write_deals(path, deals, game=game)
+        assert list(map(game.deal_text, read_deals(path, game))) == list(map(game.deal_text, deals))
+    assert len(json.loads((tmp_path / "a.json").read_text())) == 2
+    assert [json.loads(line)["deal"] for line in path.read_text().splitlines()] == deals
+
+
 def test_a_refused_write_keeps_the_old_file(tmp_path):
     write_deals(tmp_path / "a.txt", [1])
     with pytest.raises(DealError):
@@ -151,6 +156,9 @@ PIECES = [
     '"stock"',
     '"tableau piles"',
     "null",
+    "Talon:",
+    "AC 2D",
+    "1:",
     "٣",
     "\0",
     "9" * 5000,

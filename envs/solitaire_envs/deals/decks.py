@@ -1,7 +1,7 @@
 """Deals: a number for our generator, the text of a deck's cards, or a name that a game knows."""
 
 import functools
-import re
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
@@ -10,16 +10,15 @@ import numpy as np
 
 from solitaire_envs.arrays import Bytes
 from solitaire_envs.cards import NAMES, card_id
+from solitaire_envs.deals.piles import DealError as DealError
+from solitaire_envs.deals.piles import Opening, PileLine, UnclearLayoutError, in_our_order
+from solitaire_envs.deals.piles import split_cards as split_cards
 from solitaire_envs.deals.shuffling import shuffle_deck
 from solitaire_envs.support.checks import is_integer
 
 Deal = int | str
 LAST_DEAL = 2**63 - 1
-_SEPARATORS = re.compile(r"[\s,;]+")
-
-
-class DealError(ValueError):
-    """A deal, or a file of deals, is not valid."""
+_MOST_BOARD = 100_000  # characters
 
 
 class DealFormat(NamedTuple):
@@ -38,6 +37,10 @@ class DealFormat(NamedTuple):
     """Files with it are written in this format, unless another is named."""
     by_name_only: bool = False
     """Its files look like ours, so it is read only when it is asked for."""
+    from_number: Callable[[int, Sequence[int]], Deal] | None = None
+    """(number, deck): the deal that the program gives this number."""
+    opening: Opening | None = None
+    """The game's piles, by which a deal of several lines is read."""
 
 
 class Deck(NamedTuple):
@@ -70,7 +73,22 @@ class Deck(NamedTuple):
         shuffle_deck(int(self.check(deal)), in_order(self.cards), cards)
         return cards
 
+    def from_piles(self, lines: list[PileLine]) -> list[int]:
+        """The cards of a deal that is written on several lines."""
+        if not any(line.pile in ("waste", "cells") and line.words for line in lines):
+            parse_deck([word for line in lines for word in line.words], self.cards)
+        opening = next((form.opening for form in self.formats if form.opening), None)
+        return parse_deck(in_our_order(lines, opening), self.cards)
+
     def _parse(self, text: str) -> list[int]:
+        if "\n" in text.strip() and len(text) <= _MOST_BOARD:
+            lines = [PileLine.of(line) for line in text.splitlines()]
+            try:
+                return self.from_piles(lines)
+            except UnclearLayoutError as doubt:
+                if any(line.pile for line in lines):
+                    raise
+                warnings.warn(f"read as if on one line, but {doubt}", stacklevel=2)
         return parse_deck(split_cards(text), self.cards)
 
 
@@ -91,10 +109,6 @@ def deal_text(deal: Deal) -> str:
 
 def text_of(cards: Iterable[int]) -> str:
     return " ".join([NAMES[card] for card in cards])
-
-
-def split_cards(text: str) -> list[str]:
-    return [word for word in _SEPARATORS.split(text) if word]
 
 
 def parse_deck(words: Sequence[str], deck: Sequence[int] = range(52)) -> list[int]:

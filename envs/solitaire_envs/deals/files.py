@@ -6,7 +6,8 @@ import io
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+import warnings
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -25,8 +26,14 @@ MOST_BYTES = 256 * 2**20
 MOST_LINES = 5_000_000
 MOST_LINE = 100_000
 
-_OWN_FORMATS = ("text", "csv")
-_JSON_START = re.compile(r'\s*(\{|\[\s*([\[{"\]0-9]|$))')
+_OWN_FORMATS: dict[str, Callable[[list[Deal]], Iterable[object]]] = {
+    "text": lambda deals: deals,
+    "csv": lambda deals: ["deal", *deals],
+    "json": lambda deals: [json.dumps(deals, indent=1)],
+    "jsonl": lambda deals: (json.dumps({"deal": deal}) for deal in deals),
+}
+"""The lines of a file, from its deals."""
+_JSON_START = re.compile(r'\s*(\{|\[\s*([\[{"\]0-9-]|$))')
 
 
 def deck_of(game: Game | None, format: str | None = None) -> Deck:
@@ -41,7 +48,9 @@ def deck_of(game: Game | None, format: str | None = None) -> Deck:
 
 def parse_deal(text: str, game: Game | None = None, format: str | None = None) -> Deal | None:
     """One typed deal: a number, its cards, or a line that the game knows. None if it is blank."""
-    return parse_line(text, deck_of(game, format))
+    deal = parse_line(text, deck_of(game, format))
+    _warn_of_our_numbers([deal], game, format)
+    return deal
 
 
 def read_deals(
@@ -63,11 +72,27 @@ def read_deals(
                 deals = list(_deals(_pieces(text), deck))
         if not deals:
             raise DealError("the file holds no deals")
+        _warn_of_our_numbers(deals, game, format)
         return deals
     except OSError as error:
         raise DealError(f"{os.fspath(path)[:200]}: cannot be read: {error.strerror}") from None
     except DealError as error:
         raise DealError(f"{path}: {error}") from None
+
+
+def _warn_of_our_numbers(
+    deals: Iterable[Deal | None], game: Game | None, format: str | None
+) -> None:
+    """Whoever names another program's format may take numbers for that program's too."""
+    if format is None or format in _OWN_FORMATS or not any(type(deal) is int for deal in deals):
+        return
+    formats = (game or make_game(default_id("play"))).deal_formats
+    others = " or ".join(form.name for form in formats if form.from_number)
+    warnings.warn(
+        f"the format {format} has no deal numbers, so these are read as ours"
+        + (f": for another program's, name {others}" if others else ""),
+        stacklevel=3,
+    )
 
 
 def write_deals(
@@ -81,7 +106,7 @@ def write_deals(
     writers = {form.name: form.to_text for form in deck.formats if form.to_text}
     if format is None:
         suffixes = {form.suffix: form.name for form in deck.formats if form.suffix}
-        format = ({".csv": "csv"} | suffixes).get(suffix, "text")
+        format = ({f".{name}": name for name in _OWN_FORMATS} | suffixes).get(suffix, "text")
     if format not in (*_OWN_FORMATS, *writers):
         raise ValueError(f"{format} can be read, but not written")
     if isinstance(deals, str):
@@ -92,7 +117,7 @@ def write_deals(
     if format in writers:
         text = writers[format]([deck.deal(deal).tolist() for deal in checked])
     else:
-        text = "\n".join(["deal"] * (format == "csv") + [str(deal) for deal in checked])
+        text = "\n".join(map(str, _OWN_FORMATS[format](checked)))
     write_text(path, text + "\n")
 
 
@@ -124,9 +149,11 @@ def _deals(pieces: Lines, deck: Deck) -> Iterator[Deal]:
 
 
 def _says_nothing(line: str) -> bool:
-    """A header may begin with a `#` cell, and a spreadsheet's error does too."""
+    """A `#` also begins a header's cell, a spreadsheet's error and another program's number."""
     line = line.lstrip()
-    return not line or bool(COMMENT.match(line) and not re.match(r"#\s*[,;\t|]|#[A-Z]", line))
+    return not line or bool(
+        COMMENT.match(line) and not re.match(r"#\s*[,;\t|]|#[A-Z]|#[0-9]+\s*$", line)
+    )
 
 
 def _without_comments(pieces: Lines) -> Iterator[str]:

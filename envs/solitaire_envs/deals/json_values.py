@@ -66,7 +66,7 @@ def _deal(value: Any, deck: Deck) -> Deal:
     if isinstance(value, dict):
         for form in deck.formats:
             if form.from_json and (found := form.from_json(value)) is not None:
-                return found
+                return deck.check(found)
         if "deal" not in value:
             raise DealError('a JSON object needs a "deal"')
         value = value["deal"]

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
 
-from solitaire_envs.deals.decks import Deal, DealError, Deck
+from solitaire_envs.deals.decks import Deal, DealError, Deck, text_of
+from solitaire_envs.deals.piles import PileLine, split_cards
 
 Lines = Iterator[tuple[int, str]]
 COMMENT = re.compile(r"#|//|```")
@@ -15,6 +16,12 @@ COMMENT = re.compile(r"#|//|```")
 _MOST_TITLE_LINES = 100
 _NUMBER = re.compile(r"([0-9]+)(?:\.0)?")
 _FOREIGN_NUMBER = re.compile(r"(game|seed)\s*(number|no\.?)?\s*[:#=]?\s*#?[0-9]+", re.IGNORECASE)
+# Once its program is named, a number may be written as that program shows it.
+_NAMED_NUMBER = re.compile(
+    r"(?:(?:game|seed|deal)\s*(?:number|no)?[\s.:=]*#?\s*|#)?([-\u2212]?)([0-9]{1,20})(?:\.0)?"
+    r"[,;\s]*(?:(?:#|//).*)?",
+    re.IGNORECASE,
+)
 _CELL_ERROR = re.compile(
     r"\W*?(#(N/A|NV|N/D|####+|[A-Z¡¿][A-Z/0_]+[!?])|Err:5\d\d)\W*$", re.IGNORECASE | re.ASCII
 )
@@ -26,7 +33,12 @@ def parse_line(text: str, deck: Deck) -> Deal | None:
     """One typed deal, or None if the text is blank."""
     if "#" in text and _CELL_ERROR.match(text) and text.strip("#\n\t ") and text.upper() == text:
         raise DealError(f"{text.strip():.20} is a spreadsheet's error, where a deal should be")
-    words = COMMENT.split(text, maxsplit=1)[0].translate(_NOISE).strip().strip(",; \t")
+    for form in deck.formats:
+        if form.from_number and (named := _NAMED_NUMBER.fullmatch(_bare(text))):
+            if named[1]:
+                raise DealError(f"-{named[2]} is negative, and no shuffle has it: give its cards")
+            return deck.check(form.from_number(int(named[2]), deck.cards))
+    words = "\n".join(filter(None, map(_tidy, text.splitlines())))
     if not words:
         return None
     for form in deck.formats:
@@ -35,7 +47,7 @@ def parse_line(text: str, deck: Deck) -> Deal | None:
     if _FOREIGN_NUMBER.fullmatch(text.translate(_NOISE).strip()):
         raise DealError(
             f"{text.strip():.30} is another program's deal number, and would be another deal here: "
-            "give its cards"
+            "name its format, or give its cards"
         )
     if any(character.isalpha() or not character.isascii() for character in words):
         if re.fullmatch(r"[0-9.,]+[eE]\+?[0-9]+", words):
@@ -49,6 +61,14 @@ def parse_line(text: str, deck: Deck) -> Deal | None:
     if len(number[1]) > 19:
         raise DealError(f"{len(number[1])} digits are too many for a deal number")
     return deck.check(int(number[1]))
+
+
+def _bare(text: str) -> str:
+    return text.translate(_NOISE).strip().strip(",; \t")
+
+
+def _tidy(line: str) -> str:
+    return _bare(COMMENT.split(line, maxsplit=1)[0])
 
 
 @contextmanager
@@ -80,18 +100,33 @@ def from_lines(lines: Lines, deck: Deck) -> Iterator[Deal]:
 
 
 def _board(first: str, lines: Lines, deck: Deck) -> Deal | None:
-    """The deal of several lines that begins with `first`, if one does."""
-
-    def tidy(line: str) -> str:
-        return COMMENT.split(line, maxsplit=1)[0].translate(_NOISE).strip()
-
+    """The deal of several lines that begins with `first`, if one does. Empty for a heading."""
+    first, later = _tidy(first), filter(None, (_tidy(line) for _, line in lines))
     for form in deck.formats:
-        if form.board_lines and form.from_board and (size := form.board_lines(tidy(first))):
-            board = [tidy(first), *islice(filter(None, (tidy(x) for _, x in lines)), size - 1)]
+        if form.board_lines and form.from_board and (size := form.board_lines(first)):
+            board = [first, *islice(later, size - 1)]
             if len(board) < size:
                 raise DealError(f"the board that starts here has {len(board)} lines, not {size}")
             return form.from_board(board)
-    return None
+    size = len(deck.cards)
+    if first.isdigit() or (":" not in first and len(split_cards(first)) >= size):
+        return None
+    piles = [PileLine.of(first)]
+    if not piles[0].is_part_of_a_board or (not piles[0].pile and _is_deal(first, deck)):
+        return None
+    if not (cards := len(piles[0].words)):
+        return ""
+    while cards < size and (line := next(later, None)) is not None:
+        pile = PileLine.of(line)
+        # A line that overshoots by more than is missing begins the next deal.
+        if pile.words and (line.isdigit() or cards + len(pile.words) - size > size - cards):
+            break
+        if pile.words:
+            piles.append(pile)
+            cards += len(pile.words)
+    if len(piles) > 1 and any(form.from_line and form.by_name_only for form in deck.formats):
+        raise DealError("the format that was named has each deal on one line")
+    return text_of(deck.from_piles(piles))
 
 
 def _is_deal(line: str, deck: Deck) -> bool:

@@ -11,6 +11,7 @@ from solitaire_envs.game.rules import THOUGHTFUL
 from solitaire_envs.golf import explain, rules
 from solitaire_envs.golf import state as words
 from solitaire_envs.golf.actions import ACTION_NAMES
+from solitaire_envs.golf.deals import FORMATS
 from solitaire_envs.golf.observation import LAYOUT, observe
 from solitaire_envs.golf.planning import PLANNING
 from solitaire_envs.golf.scene import scene_of
@@ -28,6 +29,7 @@ class Golf(Game):
     kernels = Kernels(rules.start, rules.play, observe, rules.score)
     planning = PLANNING
     action_names = ACTION_NAMES
+    deal_formats = FORMATS
 
     def __post_init__(self) -> None:
         for name in ("wrap", "queens_on_kings", "thoughtful"):

@@ -11,6 +11,7 @@ from solitaire_envs.game.rules import PASSES, THOUGHTFUL
 from solitaire_envs.pyramid import explain, rules
 from solitaire_envs.pyramid import state as words
 from solitaire_envs.pyramid.actions import ACTION_NAMES
+from solitaire_envs.pyramid.deals import FORMATS
 from solitaire_envs.pyramid.observation import LAYOUT, observe
 from solitaire_envs.pyramid.planning import PLANNING
 from solitaire_envs.pyramid.scene import scene_of
@@ -30,6 +31,7 @@ class Pyramid(Game):
     kernels = Kernels(rules.start, rules.play, observe, rules.score)
     planning = PLANNING
     action_names = ACTION_NAMES
+    deal_formats = FORMATS
 
     def __post_init__(self) -> None:
         for name in ("clear_all", "thoughtful"):

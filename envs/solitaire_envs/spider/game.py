@@ -10,6 +10,7 @@ from solitaire_envs.game.rules import THOUGHTFUL
 from solitaire_envs.render.scene import Scene
 from solitaire_envs.spider import explain, observation, rules
 from solitaire_envs.spider.actions import ACTION_NAMES
+from solitaire_envs.spider.deals import FORMATS
 from solitaire_envs.spider.scene import scene_of
 from solitaire_envs.spider.state import SIZE, VERSION, Position, check
 from solitaire_envs.support.checks import flag, is_integer
@@ -34,6 +35,7 @@ class Spider(ReversibleGame):
         observation.unseen,
     )
     action_names = ACTION_NAMES
+    deal_formats = FORMATS
     score_names = rules.SCORE_NAMES
     step_limit = 5000
     state_format, state_size = VERSION, SIZE
