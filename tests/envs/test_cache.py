@@ -73,7 +73,7 @@ for package in solitaire_envs, solitaire_agents:
             importlib.import_module(module.name)
 for name in solitaire_envs.env_ids():
     solitaire_envs.SolitaireEnv(name)
-kernels = [k for k in gc.get_objects() if type(k) is numba.core.registry.CPUDispatcher]
+kernels = [k for k in gc.get_objects() if issubclass(type(k), numba.core.registry.CPUDispatcher)]
 ours = [k for k in kernels if k.py_func.__module__.startswith("solitaire_")]
 print(len(ours) > 300, [k.__name__ for k in ours if not hasattr(k, "fingerprint")])
 """

@@ -123,3 +123,15 @@ def test_compiled_operations_on_runs_match_the_plain_ones():
         copy = words.copy()
         assert compiled(words, value) == _all_run_operations(copy, value)
         assert words.tolist() == copy.tolist()
+
+
+def test_a_callee_can_print_and_raise_from_the_cache_too(tmp_path):
+    (tmp_path / "talking.py").write_text(
+        f"{HEAD}@inlined\ndef inner(value):\n    print('value', value)\n"
+        "    if value > 1:\n        raise ValueError('too large')\n"
+        "@kernel\ndef outer():\n    inner(1)\n    inner(2)\n"
+        "try:\n    outer()\nexcept ValueError as error:\n    print(error)\n"
+    )
+    for _ in range(2):
+        printed = run_python("-B", "-c", "import talking", cwd=tmp_path)
+        assert printed.splitlines() == ["value 1", "value 2", "too large"]

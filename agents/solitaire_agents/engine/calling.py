@@ -10,9 +10,9 @@ from typing import Any
 import numba
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, is_jitted, overload
+from numba.extending import is_jitted
 
-from solitaire_envs.compiled import INLINE_OVERLOAD
+from solitaire_envs.compiled.instructions import compile_as
 
 Address = Any
 """An integer; or, with compilation switched off, the function itself."""
@@ -28,7 +28,6 @@ def address_of(kernel: Callable[..., Any], *arguments: Any) -> Address:
     """
     if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         return kernel
-    kernel = getattr(kernel, "kernel", kernel)  # an inlined one
     if not is_jitted(kernel):
         raise TypeError(f"{kernel!r:.60} must be decorated with solitaire_envs.compiled.kernel")
     dispatcher: Any = kernel
@@ -49,14 +48,15 @@ def call_float(address: Address, *arguments: Any) -> float:
 
 
 def _compile_as(function: Callable[..., Any], result: Any) -> None:
-    def typer(context: Any, address: Any, arguments: Any) -> Any:
+    def typer(context: Any, address: Any, *given: Any) -> Any:
+        arguments = types.StarArgTuple([types.unliteral(kind) for kind in given])
         kinds = [WORD if isinstance(kind, types.Integer) else kind for kind in arguments]
 
         def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             convention = context.call_conv
             pointer = convention.get_function_type(result, kinds).as_pointer()
-            given = zip(cgutils.unpack_tuple(builder, args[1]), arguments, kinds, strict=True)
-            values = [context.cast(builder, *argument) for argument in given]
+            typed = zip(cgutils.unpack_tuple(builder, args[1]), arguments, kinds, strict=True)
+            values = [context.cast(builder, *argument) for argument in typed]
             status, value = convention.call_function(
                 builder, builder.inttoptr(args[0], pointer), result, kinds, values
             )
@@ -66,10 +66,7 @@ def _compile_as(function: Callable[..., Any], result: Any) -> None:
 
         return result(WORD, arguments), emit
 
-    instruction: Any = intrinsic(typer)
-    overload(function, strict=False, jit_options=INLINE_OVERLOAD)(
-        lambda address, *arguments: lambda address, *arguments: instruction(address, arguments)
-    )
+    compile_as(function, typer)
 
 
 _compile_as(call, WORD)

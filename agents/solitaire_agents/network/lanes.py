@@ -12,10 +12,10 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, register_model
 
 from solitaire_envs.arrays import Floats
-from solitaire_envs.compiled import INLINE_OVERLOAD
+from solitaire_envs.compiled.instructions import compile_as
 
 WIDTH = 32
 
@@ -38,14 +38,9 @@ def _compiled(signature: Any, emit: Callable[..., Any]) -> Callable[[F], F]:
 
     def decorate(function: F) -> F:
         typed = signature, lambda context, builder, _, args: emit(context, builder, *args)
-        options: Any = {"strict": False, "jit_options": INLINE_OVERLOAD}
         if len(inspect.signature(function).parameters) == 2:
-            two: Any = intrinsic(lambda context, a, b: typed)
-            overload(function, **options)(lambda a, b: lambda a, b: two(a, b))
-        else:
-            three: Any = intrinsic(lambda context, a, b, c: typed)
-            overload(function, **options)(lambda a, b, c: lambda a, b, c: three(a, b, c))
-        return function
+            return compile_as(function, lambda context, a, b: typed)
+        return compile_as(function, lambda context, a, b, c: typed)
 
     return decorate
 

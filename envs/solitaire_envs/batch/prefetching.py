@@ -5,10 +5,10 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, overload
 from numpy.typing import NDArray
 
-from solitaire_envs.compiled import INLINE_OVERLOAD, inlined
+from solitaire_envs.compiled import inlined
+from solitaire_envs.compiled.instructions import compile_as
 
 _CACHE_LINE = 64
 _ADDRESS, _FLAG = ir.IntType(8).as_pointer(), ir.IntType(32)
@@ -29,10 +29,7 @@ def _type_prefetch(context: Any, array: Any, byte: Any) -> Any:
     return types.void(array, types.int64), emit
 
 
-_instruction: Any = intrinsic(_type_prefetch)
-overload(_prefetch, jit_options=INLINE_OVERLOAD)(
-    lambda array, byte: lambda array, byte: _instruction(array, byte)
-)
+compile_as(_prefetch, _type_prefetch)
 
 
 @inlined

@@ -1,6 +1,5 @@
 """Compiling kernels with Numba, and the operations that they are written with."""
 
-from solitaire_envs.compiled.kernels import INLINE_OVERLOAD as INLINE_OVERLOAD
 from solitaire_envs.compiled.kernels import inlined, kernel
 from solitaire_envs.compiled.kernels import specialise as specialise
 

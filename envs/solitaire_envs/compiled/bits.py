@@ -8,10 +8,10 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, overload
+from numba.core import cgutils
 
 from solitaire_envs.arrays import Bools, Bytes
-from solitaire_envs.compiled import INLINE_OVERLOAD
+from solitaire_envs.compiled.instructions import compile_as
 
 __all__ = ["count", "highest", "lowest", "spread"]
 
@@ -48,8 +48,7 @@ def _compile_as(function: Callable[[int], int], emit: Callable[[Any, Any], Any])
     def typer(context: Any, bits: Any) -> Any:
         return types.int64(types.int64), lambda _, builder, __, args: emit(builder, args[0])
 
-    instruction: Any = intrinsic(typer)
-    overload(function)(lambda bits: lambda bits: instruction(bits))
+    compile_as(function, typer)
 
 
 _ZERO_IS_DEFINED = ir.IntType(1)(0)
@@ -70,29 +69,18 @@ def _type_spread(context: Any, bits: Any, width: Any, out: Any, at: Any) -> Any:
     lanes = _lanes(width.literal_value)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        data = context.make_array(out)(context, builder, args[2]).data
+        array = context.make_array(out)(context, builder, args[2])
+        if context.enable_boundscheck:
+            last = builder.add(args[3], _WORD(width.literal_value - 1))
+            cgutils.do_boundscheck(context, builder, last, array.nitems)
         for skip in sorted({0, width.literal_value - lanes}):
             part = builder.trunc(builder.lshr(args[0], _WORD(skip)), ir.IntType(lanes))
             flags = builder.bitcast(part, ir.VectorType(ir.IntType(1), lanes))
             wide = builder.zext(flags, ir.VectorType(ir.IntType(8), lanes))
-            address = builder.gep(data, [builder.add(args[3], _WORD(skip))])
+            address = builder.gep(array.data, [builder.add(args[3], _WORD(skip))])
             builder.store(wide, builder.bitcast(address, wide.type.as_pointer()), align=1)
 
     return types.void(types.int64, width, out, types.int64), emit
-
-
-_spread: Any = intrinsic(prefer_literal=True)(_type_spread)
-
-
-def _overload_spread(bits: Any, width: Any, out: Any, at: Any) -> Callable[..., None]:
-    def compiled(bits: Any, width: Any, out: Any, at: Any) -> None:
-        out[at + width - 1] = 0  # gives bounds checks something to see; optimised away otherwise
-        _spread(bits, width, out, at)
-
-    return compiled
-
-
-overload(spread, prefer_literal=True, jit_options=INLINE_OVERLOAD)(_overload_spread)
 
 
 def _type_gather(context: Any, values: Any, at: Any, width: Any) -> Any:
@@ -113,7 +101,5 @@ def _type_gather(context: Any, values: Any, at: Any, width: Any) -> Any:
     return types.int64(values, types.int64, width), emit
 
 
-_gather: Any = intrinsic(prefer_literal=True)(_type_gather)
-overload(gather, prefer_literal=True, jit_options=INLINE_OVERLOAD)(
-    lambda values, at, width: lambda values, at, width: _gather(values, at, width)
-)
+compile_as(spread, _type_spread)
+compile_as(gather, _type_gather)

@@ -91,8 +91,6 @@ def _describe(value: Any, attributes: tuple[str, ...], path: tuple[Any, ...]) ->
     if isinstance(value, types.ModuleType):
         used = [] if _is_library(value.__name__) else map(vars(value).get, attributes)
         return all_of(value.__name__, *used, path=(*path, value))
-    if isinstance(value, types.FunctionType):
-        value = vars(value).get("kernel", value)  # an inlined one
     if is_jitted(value):
         known = getattr(value, "fingerprint", None)
         options = sorted(value.targetoptions.items(), key=repr)

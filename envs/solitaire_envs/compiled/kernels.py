@@ -13,8 +13,10 @@ from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.extending import is_jitted, overload
+from numba.core.errors import TypingError
+from numba.core.registry import CPUDispatcher
 
+from solitaire_envs.compiled import pipeline
 from solitaire_envs.compiled.cache import KernelCache
 from solitaire_envs.compiled.fingerprints import UndigestedError, fingerprint, global_names
 from solitaire_envs.compiled.interpreted import interpreted
@@ -22,13 +24,49 @@ from solitaire_envs.compiled.interpreted import interpreted
 F = TypeVar("F", bound=Callable[..., Any])
 
 _OPTIONS: dict[str, Any] = {
+    "nopython": True,
     "nogil": True,
     "_nrt": False,  # kernels never allocate, so counting references would be pure cost
     "error_model": "numpy",
     "no_cfunc_wrapper": True,  # no kernel is passed as a value, and a wrapper takes time to compile
 }
-# For Numba's `overload`: merge the function into the kernels that call it.
-INLINE_OVERLOAD: Any = {"forceinline": True, "_nrt": False}
+
+
+class _Callee(CPUDispatcher):
+    """A kernel as other kernels call it."""
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        # Numba would compile it again for each constant that it is given.
+        try:
+            return super().get_call_template(tuple(map(numba.types.unliteral, args)), kws)
+        except TypingError:
+            return super().get_call_template(args, kws)
+
+    def add_overload(self, cres: Any) -> None:
+        cres = cres._replace(entry_point=cres.fndesc)  # the key by which callers find its code
+        self.targetctx.insert_user_function(cres.entry_point, cres.fndesc, [cres.library])
+        self.overloads[tuple(cres.signature.args)] = cres
+
+
+class _Kernel(CPUDispatcher):
+    """A kernel as Python calls it."""
+
+    callee_pipeline: Any = pipeline.Callee
+
+    def __init__(self, py_func: Any, locals: Any, targetoptions: Any) -> None:
+        super().__init__(py_func, locals, targetoptions, pipeline.Entry)
+
+    @functools.cached_property
+    def _callee(self) -> _Callee:
+        return _Callee(self.py_func, {}, self.targetoptions, self.callee_pipeline)
+
+    @property
+    def _numba_type_(self) -> Any:
+        return self._callee._numba_type_
+
+
+class _Inlined(_Kernel):
+    callee_pipeline = pipeline.Merged
 
 
 def kernel(function: F) -> F:
@@ -36,30 +74,12 @@ def kernel(function: F) -> F:
 
     The kernels and constants that it uses must be defined before it.
     """
-    return _compile(function, cache=True)
+    return _compile(function, _Kernel)
 
 
 def inlined(function: F) -> F:
-    """A small kernel that is always merged into its callers.
-
-    They get it as an overload, which compiles sooner: it needs no wrapper for Python, and is not
-    compiled again for each constant that it is given.
-    """
-    alone: Any = _compile(function, cache=False)
-    if not is_jitted(alone):
-        return cast(F, alone)
-
-    @functools.wraps(function)
-    def merged(*arguments: Any) -> Any:
-        return alone(*arguments)
-
-    vars(merged).update(kernel=alone, py_func=function)
-    merged.__qualname__ = function.__name__
-    options = _OPTIONS | INLINE_OVERLOAD
-    overload(merged, strict=False, jit_options=options)(
-        functools.wraps(function)(lambda *_, **__: function)
-    )
-    return cast(F, merged)
+    """A small kernel that is always merged into its callers."""
+    return _compile(function, _Inlined)
 
 
 def specialise(template: F, /, *, nogil: bool = True, merged: bool = False, **callees: Any) -> F:
@@ -70,10 +90,10 @@ def specialise(template: F, /, *, nogil: bool = True, merged: bool = False, **ca
     """
     namespace = template.__globals__ | callees
     function = types.FunctionType(template.__code__, namespace, template.__name__)
-    return cast(F, inlined(function) if merged else _compile(function, cache=True, nogil=nogil))
+    return cast(F, _compile(function, _Inlined if merged else _Kernel, nogil=nogil))
 
 
-def _compile(function: F, cache: bool, **changes: Any) -> F:
+def _compile(function: F, kind: type[_Kernel], **changes: Any) -> F:
     for name in global_names(function.__code__):
         if name not in function.__globals__ and not hasattr(builtins, name):
             raise NameError(f"kernel {function.__name__} uses {name}, which must be defined first")
@@ -81,12 +101,11 @@ def _compile(function: F, cache: bool, **changes: Any) -> F:
     if settings.DISABLE_JIT:
         return cast(F, interpreted(function))
     options = _OPTIONS | changes
-    compiled: Any = numba.njit(**options)(function)
+    compiled: Any = kind(function, {}, options)
     with suppress(UndigestedError):  # then it is not cached, and neither are its callers
         # Numba would serve unchecked code from the cache when bounds checks are asked for.
-        compiled.fingerprint = fingerprint(function, (options, settings.BOUNDSCHECK))
+        compiled.fingerprint = fingerprint(function, (options, kind.__name__, settings.BOUNDSCHECK))
         function.__qualname__ = f"{function.__name__}_{compiled.fingerprint}"
-        if cache:
-            with suppress(RuntimeError):  # no folder is writable, so compile in every process
-                compiled._cache = KernelCache(function)
+        with suppress(RuntimeError):  # no folder is writable, so compile in every process
+            compiled._cache = KernelCache(function)
     return cast(F, compiled)

@@ -11,11 +11,10 @@ from typing import Any, TypeVar
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, overload
 
 from solitaire_envs.arrays import Words
-from solitaire_envs.compiled import INLINE_OVERLOAD
 from solitaire_envs.compiled.bits import highest
+from solitaire_envs.compiled.instructions import compile_as
 
 F = TypeVar("F", bound=Callable[..., int])
 _LANES = 8
@@ -76,17 +75,7 @@ def _compiled(emit: Callable[[Any, _Run, Any], Any]) -> Callable[[F], F]:
 
         return types.int64(words, types.int64, width, types.int64), lower
 
-    instruction: Any = intrinsic(prefer_literal=True)(typer)
-
-    def decorate(function: F) -> F:
-        overload(function, prefer_literal=True, strict=False, jit_options=INLINE_OVERLOAD)(
-            lambda words, at, width, value: (
-                lambda words, at, width, value: instruction(words, at, width, value)
-            )
-        )
-        return function
-
-    return decorate
+    return lambda function: compile_as(function, typer)
 
 
 def _emit_equal_to(builder: Any, run: _Run, value: Any) -> Any:
