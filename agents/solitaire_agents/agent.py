@@ -1,6 +1,6 @@
 """What an agent is."""
 
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -22,6 +22,14 @@ class Agent(Protocol):
 
     def act(self, observation: Bytes, mask: Bools) -> int | None:
         """The action to take, or None to concede."""
+
+
+def as_action(choice: Any) -> Any:
+    """The number in an array or tensor of one element. Anything else is given back as it is."""
+    try:
+        return choice.item()
+    except (AttributeError, ValueError, RuntimeError):
+        return choice
 
 
 def legal_actions(mask: Bools) -> Words:

@@ -1,7 +1,7 @@
 """Lets an agent that thinks in forward moves play under table rules."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,10 @@ class TableAdapter:
 
     probabilities: Callable[[Bytes, Bools], Doubles]
     """If the agent has them: each forward move's goes to the table move that begins it."""
+    forgotten: Collection[int] = ()
+    """Cards that the observation places, though the player does not know where they are."""
+    opening_reason = ""
+    """Why it made its last move, if that had to come before any forward move."""
 
     def __init__(self, agent: Agent, game: Game) -> None:
         self._agent: Any = agent
@@ -61,6 +65,18 @@ class TableAdapter:
         self._expected = self._table.observe(table)[0].tobytes(), state
         return self._plan.popleft()[1]
 
+    @property
+    def plan(self) -> list[int]:
+        """The table moves that finish the forward move under way."""
+        return [move for _, move in self._plan]
+
+    def play_opening(self, state: Words, forgotten: Collection[int]) -> bool:
+        """Make in `state` the moves that come before any forward move, as `act` would.
+
+        Says whether they show every forgotten card.
+        """
+        return False
+
     def _is_planned(self, observation: Bytes) -> bool:
         # A plan holds only while the game goes as planned: a hint may be ignored, or undone.
         return bool(self._plan) and self._plan[0][0] == observation.tobytes()
@@ -80,20 +96,27 @@ class TableAdapter:
         return self._forward.adopt(read_state(self._table, observation))
 
     def _probabilities(self, observation: Bytes, mask: Bools) -> Doubles:
+        chances = np.zeros(len(mask))
+        for line, chance in self.line_probabilities(observation, mask):
+            chances[line[0]] += chance
+        return chances
+
+    def line_probabilities(self, observation: Bytes, mask: Bools) -> list[tuple[list[int], float]]:
+        """The table moves of each forward move, with the agent's probability for it."""
         observation, actions = checked_inputs(self._table, observation, mask)
-        chances, state = np.zeros(len(mask)), self._forward_state(observation)
+        state = self._forward_state(observation)
         seen, legal = self._forward.observe(state)
         if self._is_planned(observation):
-            chances[self._plan[0][1]] = 1.0
-        elif (opening := self._opening_move(observation)) is not None:
-            chances[opening] = 1.0
-        elif self._is_stuck(legal, mask):
-            chances[actions] = 1 / len(actions)
-        else:
-            forward = self._agent.probabilities(seen, legal)
-            for action in np.flatnonzero(legal).tolist():
-                chances[self._forward.table_moves(state, action)[0]] += forward[action]
-        return chances
+            return [(self.plan, 1.0)]
+        if (opening := self._opening_move(observation)) is not None:
+            return [([opening], 1.0)]
+        if self._is_stuck(legal, mask):
+            return [([action], 1 / len(actions)) for action in actions.tolist()]
+        chances = self._agent.probabilities(seen, legal)
+        return [
+            (self._forward.table_moves(state, action), float(chances[action]))
+            for action in np.flatnonzero(legal).tolist()
+        ]
 
     def _evaluate(self, observations: Bytes, masks: Bools) -> Evaluation:
         """A table move gets the logit of the best forward move that it begins."""

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import gymnasium as gym
 
-from solitaire_agents.agent import Agent
+from solitaire_agents.agent import Agent, as_action
 from solitaire_agents.support.blame import describe
 from solitaire_agents.support.environments import unwrap
 from solitaire_envs import Deal
@@ -22,14 +22,6 @@ class Move(NamedTuple):
     mask: Bools
     action: int
     reward: float
-
-
-def as_action(choice: Any) -> Any:
-    """The number in an array or tensor of one element. Anything else is given back as it is."""
-    try:
-        return choice.item()
-    except (AttributeError, ValueError, RuntimeError):
-        return choice
 
 
 class Episode:

@@ -10,8 +10,9 @@ from solitaire_envs.freecell import explain, observation, rules, runs
 from solitaire_envs.freecell.actions import ACTION_NAMES
 from solitaire_envs.freecell.deals import FORMATS, microsoft_deal
 from solitaire_envs.freecell.scene import scene_of
-from solitaire_envs.freecell.state import SIZE, VERSION, Position, check
+from solitaire_envs.freecell.state import MOST_DEALT, SIZE, VERSION, Position, check
 from solitaire_envs.game import MOVES, Kernels, Planning
+from solitaire_envs.game.filling import alternating_from
 from solitaire_envs.game.forward.game import DEFAULT_PATIENCE, PATIENCE_OPTION, ReversibleGame
 from solitaire_envs.game.positions import BoardForm, Line, Piles, Stack
 from solitaire_envs.game.wording import alternating_colours
@@ -56,7 +57,9 @@ class FreeCell(ReversibleGame):
 
     @property
     def board_form(self) -> BoardForm:
-        return BoardForm(Line("column"), 8, (Line("cells"), Line("foundations", tops=True)))
+        column = Line("column", choose=alternating_from(MOST_DEALT - 1))
+        cells = Line("cells", aliases=("freecell", "freecells", "fc"))
+        return BoardForm(column, 8, (cells, Line("foundations", tops=True)))
 
     def piles_of(self, state: Words) -> Piles:
         columns, cells, foundation = Position.of(state)

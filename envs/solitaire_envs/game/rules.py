@@ -14,8 +14,10 @@ from numpy.typing import NDArray
 from solitaire_envs.arrays import Bools, Bytes, Words
 from solitaire_envs.cards import plain_spelling
 from solitaire_envs.deals.decks import Deal, DealFormat, Deck, text_of
+from solitaire_envs.game.filling import deck_of, fillings
 from solitaire_envs.game.layout import Layout
-from solitaire_envs.game.positions import Board, BoardForm, Piles, board_of, parse_position
+from solitaire_envs.game.position_text import read_piles
+from solitaire_envs.game.positions import Board, BoardForm, Piles, board_of
 from solitaire_envs.game.sampling import sampler
 from solitaire_envs.game.wording import MoveParts, Wording
 from solitaire_envs.support.checks import check_action, unknown_name
@@ -269,13 +271,13 @@ class Game(Wording, ABC):
         """The state that a position's text describes, with its unseen cards dealt from `seed`."""
         if not isinstance(text, str | Board):
             raise TypeError(f"a position is a text or a Board, not {type(text).__name__}")
-        state, rng = self.blank_state(), np.random.default_rng(seed)
+        form, rng = self.board_form, np.random.default_rng(seed)
         try:
-            if self.board_form is None:
+            if form is None:
                 values = bytes.fromhex(str(text).strip().removeprefix(_RAW))
                 return self.sample_state(np.frombuffer(values, np.uint8), rng)
-            self.place_piles(parse_position(str(text), self.board_form, self.deck, rng), state)
-            return self.check_state(state)
+            piles = read_piles(str(text), form, deck_of(self, form))
+            return next(fillings(self, form, piles, rng))[1]
         except ValueError as error:
             raise ValueError(f"not a position of {type(self).__name__}: {error}") from None
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from solitaire_envs.arrays import Bytes, Words
 from solitaire_envs.game import FORMAT, MOVES, STATUS, Game, Kernels
+from solitaire_envs.game.filling import alternating_from
 from solitaire_envs.game.positions import BoardForm, Line, Piles, Stack
 from solitaire_envs.game.rules import PASSES, THOUGHTFUL
 from solitaire_envs.klondike import explain, rules
@@ -73,7 +74,8 @@ class Klondike(Game):
     def board_form(self) -> BoardForm:
         others = Line("waste"), Line("stock", "last"), Line("foundations", tops=True)
         counts = ("passes left",) * bool(self.passes)
-        return BoardForm(Line("column", "first"), 7, others, "stock", counts)
+        column = Line("column", "first", choose=alternating_from(0))
+        return BoardForm(column, 7, others, "stock", counts)
 
     def piles_of(self, state: Words) -> Piles:
         position = Position.of(state)
