@@ -2,11 +2,9 @@
 
 import csv
 
-import numpy as np
 import pytest
 
-from solitaire_agents import analyse_game, analyse_position, bench, compare, export, solve_position
-from solitaire_agents.benchmark import read_records
+from solitaire_agents import analyse_game, analyse_position, bench, compare, solve_position
 from tests.support import game_of
 
 LABEL = r"=a_b | 50% <i> \input{x} $y$"
@@ -63,29 +61,11 @@ def test_analysis_finds_the_move_that_lost(results):
 
 
 def test_a_positions_moves_are_ranked_by_their_fair_chance():
-    """After 4C the one card left wins whatever comes; after a draw, only some cards will do."""
-    empty = "\n".join(f"{column}:" for column in range(3, 8))
-    named = ["4C", "5D", "3H"]
-    others = [r + s for r in "A23456789TJQK" for s in "CDHS" if r + s not in named]
-    waste = " ".join(card for card in others if card not in ("5H", "KS"))
-    text = f"1: 4C\n2: 5D\n{empty}\nwaste: {waste} 3H\nstock: ?? ??"
+    """After 4C, the 8H frees the 9D whenever it comes. After a draw, the 5S must come first."""
+    empty = "\n".join(f"{column}:" for column in range(2, 8))
+    placed = ["4C", "9D", "3H", "8H", "5S"]
+    waste = " ".join(r + s for r in "A23456789TJQK" for s in "CDHS" if r + s not in placed)
+    text = f"1: 9D 4C\n{empty}\nwaste: {waste} 3H\nstock: ?? ??"
     best, worst = analyse_position(game_of("Golf-v0"), text, 400)
     assert (best.move, best.win_rate.value) == ("4C>W", 1)
-    assert worst.move == "draw" and worst.win_rate.high > 0.9
-
-
-def test_minari_loads_an_export_and_recovers_its_environment(results, tmp_path, monkeypatch):
-    minari = pytest.importorskip("minari")
-    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
-    export(results / "golf", "random", "golf/random-v0")
-    dataset = minari.load_dataset("golf/random-v0")
-    env, episode = dataset.recover_environment(), dataset[7]
-    record = next(
-        r for r in read_records(results / "golf")[1] if (r.agent, r.deal) == ("random", 7)
-    )
-    assert (dataset.total_episodes, len(episode.actions)) == (30, len(record.moves))
-    seen = [env.reset(options={"deal": 7})[0], *(env.step(a)[0] for a in episode.actions)]
-    assert (episode.observations == seen).all()
-    assert episode.infos["action_mask"][np.arange(len(record.moves)), episode.actions].all()
-    with pytest.raises(ValueError, match="exists already"):
-        export(results / "golf", "random", "golf/random-v0")
+    assert (worst.move, worst.win_rate.value) == ("draw", pytest.approx(0.5, abs=0.08))

@@ -2,10 +2,10 @@
 
 import os
 import shutil
-import uuid
 import warnings
 from contextlib import closing
-from itertools import islice
+from itertools import chain, islice
+from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
@@ -13,11 +13,15 @@ import numpy as np
 
 from solitaire_agents.benchmark.ledger import Ledger
 from solitaire_agents.benchmark.records import Record, games_file, only_agent
+from solitaire_agents.players.catalog import agent_names, make_agent
 from solitaire_agents.support.environments import make_env, unwrap
+from solitaire_envs import FIRST_TRAINING_DEAL
 from solitaire_envs.support.extras import require_extra
-from solitaire_envs.support.files import write_text
 
 _CHUNK = 100
+_REFERENCE_DEALS = 100
+_FIRST_VALIDATION_DEAL = FIRST_TRAINING_DEAL // 2
+_BYTES_AN_EPISODE = 2**15  # more than HDF5 adds to an episode's arrays
 
 
 def export(results: str | os.PathLike[str], agent: str | None, dataset_id: str) -> Any:
@@ -28,6 +32,7 @@ def export(results: str | os.PathLike[str], agent: str | None, dataset_id: str) 
     require_extra("export")
     import minari
     from minari.dataset.minari_dataset import parse_dataset_id
+    from minari.dataset.minari_storage import MinariStorage
     from minari.namespace import create_namespace, list_local_namespaces
     from minari.storage import get_dataset_path
 
@@ -45,34 +50,87 @@ def export(results: str | os.PathLike[str], agent: str | None, dataset_id: str) 
         labels = list(header["groups"].get(agent, {}).values()) or [only_agent(header, agent)]
         env = make_env(header["env_id"], header["options"])
         played = (record for label in labels for record in ledger.games(label) if record.moves)
-        episodes = (_episode(env, record) for record in played)
-        chunks = iter(lambda: list(islice(episodes, _CHUNK)), [])
+        chunks = iter(lambda: list(islice(played, _CHUNK)), [])
         first = next(chunks, None)
         if first is None:
             raise ValueError(f"{labels[0]} made no move in {results}")
-        # Built under another name, so that a kill leaves no part of a dataset under this one.
-        draft = f"draft-{uuid.uuid4().hex}-v0"
+        # Minari lists no hidden folder, and the next export clears any that a kill has left.
+        draft, benchmark_games = get_dataset_path(f".draft-{dataset_id.replace('/', '.')}"), 0
+        shutil.rmtree(draft, ignore_errors=True)
         try:
-            with warnings.catch_warnings():
-                warnings.filterwarnings("ignore", "`(author|code_permalink|eval_env)")
-                dataset = minari.create_dataset_from_buffers(
-                    draft,
-                    first,
-                    env=env,
-                    algorithm_name=agent or labels[0],
-                    description=f"{header['env_id']}, {header['deal_set']}, one attempt each",
-                    requirements=["solitaire-rl"],
+            draft.mkdir()
+            spaces = env.observation_space, env.action_space
+            storage = MinariStorage.new(draft / "data", *spaces, env.spec, data_format="hdf5")
+            # It has no `requirements`, since Minari would advise fetching those from PyPI.
+            storage.update_metadata(
+                {
+                    "dataset_id": dataset_id,
+                    "minari_version": minari.__version__,
+                    "algorithm_name": agent or labels[0],
+                    "description": f"{header['env_id']}, {header['deal_set']}, one attempt each. "
+                    "To recover the environment, install solitaire-rl from its source.",
+                    **_reference_scores(env),
+                }
+            )
+            for records in chain([first], chunks):
+                episodes = [_episode(env, record) for record in records]
+                _check_room(next(storage.data_path.glob("*.hdf5")), episodes)
+                storage.update_episodes(episodes)
+                benchmark_games += sum(
+                    isinstance(each.deal, int) and each.deal < _FIRST_VALIDATION_DEAL
+                    for each in records
                 )
-            for chunk in chunks:
-                dataset.update_dataset_from_buffer(chunk)
-            metadata = dataset.storage.data_path / "metadata.json"  # Minari has no renaming
-            write_text(metadata, metadata.read_text("utf-8").replace(draft, dataset_id))
             if namespace and namespace not in list_local_namespaces():
                 create_namespace(namespace)
-            get_dataset_path(draft).rename(target)
+            draft.rename(target)
+        except OSError as error:
+            raise OSError(error.errno, f"cannot write {target}: {error.strerror}") from error
         finally:
-            shutil.rmtree(get_dataset_path(draft), ignore_errors=True)
+            shutil.rmtree(draft, ignore_errors=True)
+    if benchmark_games:
+        warnings.warn(
+            f"{benchmark_games:,} of these games are on benchmark deals, so whatever learns from "
+            f"them must not be scored on those deals: for training data, bench deals from "
+            f"{FIRST_TRAINING_DEAL}",
+            stacklevel=2,
+        )
     return minari.load_dataset(dataset_id)
+
+
+def _check_room(path: Path, episodes: list[Any]) -> None:
+    """HDF5 crashes if a write fails, so grow the file first, by more than it will need."""
+    size = path.stat().st_size
+    with path.open("ab") as file:
+        for episode in episodes:
+            arrays = episode.observations, *episode.infos.values()
+            file.write(bytes(2 * sum(array.nbytes for array in arrays) + _BYTES_AN_EPISODE))
+        file.flush()
+        os.fsync(file.fileno())
+        file.truncate(size)
+
+
+def _reference_scores(env: gym.Env[Any, Any]) -> dict[str, float]:
+    """The returns that `minari.get_normalized_score` maps to 0 and 1."""
+
+    def mean_return(name: str) -> float:
+        player, total = make_agent(name, env, 0), 0.0
+        for deal in range(_REFERENCE_DEALS):
+            observation, over = env.reset(options={"deal": deal})[0], False
+            player.reset()
+            while not over:
+                action = player.act(observation, unwrap(env).action_masks())
+                if action is None:
+                    break
+                observation, reward, terminated, truncated, _ = env.step(action)
+                total, over = total + float(reward), terminated or truncated
+        return total / _REFERENCE_DEALS
+
+    for expert in ("policy", "heuristic"):
+        if expert in agent_names(unwrap(env).game):
+            low, high = mean_return("random"), mean_return(expert)
+            scores = {"ref_min_score": low, "ref_max_score": high}
+            return scores | {"num_episodes_average_score": _REFERENCE_DEALS} if high > low else {}
+    return {}
 
 
 def _episode(env: gym.Env[Any, Any], record: Record) -> Any:
