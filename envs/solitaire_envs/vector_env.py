@@ -28,6 +28,9 @@ class SolitaireVectorEnv(VectorEnv[Bytes, Any, NDArray[Any]]):
 
     reward_name = "progress"  # older pickles lack it
 
+    _frames: list[list[Any]] | None = None
+    """In a `_list` render mode, each game's frames since its reset or the last `render`."""
+
     def __init__(
         self,
         /,
@@ -46,7 +49,9 @@ class SolitaireVectorEnv(VectorEnv[Bytes, Any, NDArray[Any]]):
     ) -> None:
         self._display = Display()
         self.game = make_game(game, **options)
-        self.render_mode = check_render_mode(render_mode)
+        # `gym.make` adds a wrapper for these modes, and `gym.make_vec` does not.
+        collects = render_mode in ("ansi_list", "rgb_array_list")
+        self.render_mode = render_mode if collects else check_render_mode(render_mode)
         self.batch = Batch(
             self.game,
             num_envs,
@@ -68,6 +73,8 @@ class SolitaireVectorEnv(VectorEnv[Bytes, Any, NDArray[Any]]):
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._all = np.ones(self.num_envs, np.bool_)
+        if collects:
+            self._frames = [[] for _ in range(self.num_envs)]
 
     def reset(
         self,
@@ -90,8 +97,8 @@ class SolitaireVectorEnv(VectorEnv[Bytes, Any, NDArray[Any]]):
         fresh = np.array(self._all if chosen is None else chosen)
         masks, won = self.batch.action_masks(), self.get_state()[:, STATUS] == WON
         info = _info(masks, ~self._all, won & fresh, deals, fresh)
-        if self.render_mode == "human":
-            self.render()
+        if self.render_mode:
+            self._show(fresh, fresh)
         return observations, info
 
     def step(
@@ -106,8 +113,8 @@ class SolitaireVectorEnv(VectorEnv[Bytes, Any, NDArray[Any]]):
             final = _final_info(result, illegal & reset, before, reset)
             illegal, success = illegal & ~reset, np.zeros(self.num_envs, np.bool_)
         info = _info(result.masks, illegal, success, self.batch.dealt.copy(), self._all) | final
-        if self.render_mode == "human":
-            self.render()
+        if self.render_mode:
+            self._show(self._all if live is None else np.asarray(live), reset)
         return result.observations, result.rewards, result.terminated, result.truncated, info
 
     def action_masks(self) -> Bools:
@@ -206,9 +213,26 @@ class SolitaireVectorEnv(VectorEnv[Bytes, Any, NDArray[Any]]):
         if self.render_mode is None:
             gym.logger.warn("render() needs a render_mode, given when the environment is made")
             return None
-        scenes = self.batch.scenes()
-        frames = self._display.render(self.render_mode, scenes, self.metadata["render_fps"])
+        if self._frames is not None:
+            collected, self._frames = tuple(self._frames), [[] for _ in self._frames]
+            return collected
+        frames = self._draw()
         return None if self.render_mode == "human" else tuple(frames)
+
+    def _draw(self) -> Any:
+        mode = str(self.render_mode).removesuffix("_list")
+        return self._display.render(mode, self.batch.scenes(), self.metadata["render_fps"])
+
+    def _show(self, changed: Bools, fresh: Bools | None) -> None:
+        """Update the window, or add a frame for each game that has changed."""
+        if self.render_mode == "human":
+            self.render()
+        elif self._frames is not None:
+            frames = self._draw()
+            for game in np.flatnonzero(changed):
+                if fresh is not None and fresh[game]:
+                    self._frames[game] = []
+                self._frames[game].append(frames[game])
 
     def close_extras(self, **kwargs: Any) -> None:
         self._display.close()

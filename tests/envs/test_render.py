@@ -82,3 +82,19 @@ def test_record_video(tmp_path):
     list(random_game(env, 0, 3))
     env.close()
     assert next((tmp_path / "videos").glob("*.mp4")).stat().st_size > 5000
+
+
+@pytest.mark.parametrize("mode", ["ansi_list", "rgb_array_list"])
+def test_a_batch_collects_frames_as_single_games_do(mode):
+    batches = [
+        make_vec("Golf-v0", 2, render_mode=mode, max_episode_steps=3, vectorization_mode=kind)
+        for kind in ("vector_entry_point", "sync")
+    ]
+    for envs in batches:
+        envs.reset(seed=0)
+    for steps, frames in ((2, 3), (1, 1), (2, 2), (4, 2)):
+        for envs in batches * steps:
+            envs.step(np.array([52, 52]))
+        ours, theirs = (envs.render() for envs in batches)
+        assert [len(game) for game in ours] == [frames] * 2
+        assert np.array_equal(ours, theirs)
