@@ -1,10 +1,14 @@
 """What every built-in agent promises, in every registered game."""
 
+import functools
+import zlib
+
 import numpy as np
 import pytest
 
 from solitaire_agents import agent_names, bench, make_agent, on_table
 from solitaire_agents.players.episode import Episode
+from tests.envs.test_states import twin_deal
 from tests.support import GAMES, IDS, VARIANTS, game_of, label, make, pick, play, random_game
 
 # Not `solver`, which sees every card, nor `ppo`, which fits only the options it was released for.
@@ -34,19 +38,42 @@ def test_agents_play_every_option_legally(name, options):
 
 
 @pytest.mark.parametrize(("name", "agent"), FAIR)
-def test_moves_stay_legal_when_ignored_and_never_depend_on_unseen_cards(name, agent):
-    env, other, rng = make(name).unwrapped, make(name).unwrapped, np.random.default_rng(0)
-    one, two = quick(agent, env), quick(agent, other)
-    observation, _ = env.reset(options={"deal": 1})
+def test_moves_stay_legal_when_ignored(name, agent):
+    env, rng = make(name).unwrapped, np.random.default_rng(0)
+    player, (observation, _) = quick(agent, env), env.reset(options={"deal": 1})
     for step in range(25):
         mask = env.action_masks()
-        action = one.act(observation, mask)
-        assert two.act(other.set_state(env.sample_state(observation, step)), mask) == action
+        action = player.act(observation, mask)
         assert action is None or mask[action]
         ignored = action is None or step % 4 == 0
         observation, _, over, _, _ = env.step(pick(mask, rng) if ignored else action)
         if over:
             break
+
+
+def opening_moves(agent, env, deal):
+    episode = Episode(env, agent, deal)
+    episode.finish()
+    return list(episode.actions)
+
+
+@pytest.mark.parametrize("name", [n for n in GAMES if "FreeCell" not in n])
+def test_moves_never_depend_on_cards_that_the_table_did_not_show(name):
+    env, rng = make(name, max_episode_steps=8), np.random.default_rng(0)
+    inner = env.unwrapped
+
+    def plays_a_twin_alike(new_agent):
+        moves = opening_moves(new_agent(), env, 1)
+        twin = twin_deal(inner, 1, moves, rng)
+        assert twin != inner.game.deal_text(1)
+        return opening_moves(new_agent(), env, twin) == moves
+
+    def peek(observation, mask):
+        return pick(mask, np.random.default_rng(zlib.crc32(inner.get_state())))
+
+    for agent in (agent for game, agent in FAIR if game == name):
+        assert plays_a_twin_alike(functools.partial(quick, agent, env)), agent
+    assert not plays_a_twin_alike(lambda: make_agent(peek, env))
 
 
 @pytest.mark.parametrize(("name", "agent"), [case for case in FAIR if "Suit" not in case[0]])

@@ -7,7 +7,6 @@ import pytest
 
 from solitaire_agents import Kit, make_agent, register_kit, solve, solve_position
 from solitaire_agents.planning.solver import decide
-from solitaire_envs import read_deals
 from solitaire_envs.klondike import Klondike, Position
 from solitaire_envs.klondike.state import RUNS, SCORE, TURNOVERS
 from tests.reference.klondike import Klondike as Reference
@@ -164,5 +163,4 @@ def test_a_kits_pruning_agrees_with_plain_search(name):
 
 
 def test_a_limit_on_passes_is_settled_by_fewer_or_by_none():
-    deals = read_deals(outside_file("pass_limit.txt", "faults"))
-    assert [solve(deal, 1, 10).verdict for deal in deals] == ["winnable", "unwinnable"]
+    assert [solve(deal, 1, 10).verdict for deal in (0, 48)] == ["winnable", "unwinnable"]
