@@ -1,11 +1,15 @@
 """Each move's label, against a search that knows nothing but `play` and `observe`."""
 
 from collections import Counter
+from dataclasses import dataclass
 
 import numpy as np
 import pytest
 
 from solitaire_agents import make_agent, solve_moves, solve_position
+from solitaire_agents.planning.solver import decide
+from solitaire_envs import Field, Game, Kernels, Layout, Planning
+from solitaire_envs.compiled import kernel
 from solitaire_envs.game import LOST, PLAYING, STATUS, WON
 from solitaire_envs.klondike import Klondike
 from tests.agents.test_other_rules import NO_TWOS
@@ -118,3 +122,58 @@ def test_a_loss_by_the_rules_stays_a_loss():
     state[STATUS] = LOST
     solution = solve_position(NO_TWOS, state, 100)
     assert (solution.verdict, solution.positions) == ("unwinnable", 0)
+
+
+@pytest.mark.parametrize("patience", [1, 2, 4])
+def test_the_limits_on_forward_moves_count(patience):
+    game = game_of("FreeCellForward-v0", patience=patience, cells=3)
+    pairs = compare(
+        game, [s for back in (3, 6) for s in late_states(game, range(25), back)], 20_000
+    )
+    assert pairs[0, False] >= 10
+    assert pairs[-1, False] == pairs[-1, True] == 0
+
+
+@kernel
+def play_maze(state, action):
+    """Room 0 leads to 1 and 2, 1 to 2, and 2 to the way out. Forward play allows two moves."""
+    state[2], state[3] = max(state[2] + 1, action + 1), state[3] + state[4]
+    state[STATUS] = WON if state[2] == 3 else PLAYING
+
+
+@kernel
+def legal_in_maze(state, actions):
+    actions[0], actions[1] = 0, 1
+    return 0 if state[3] == 2 else 1 + (state[2] == 0)
+
+
+@kernel
+def observe_maze(state, observation, mask):
+    observation[0], mask[0], mask[1] = state[2], True, state[2] == 0
+    return state[3] == 2
+
+
+@kernel
+def room(state, out):
+    out[0] = state[2]
+
+
+@dataclass(frozen=True)
+class Maze(Game):
+    forward: bool = True
+    layout = Layout(Field("room", (1,), 3))
+    kernels = Kernels(kernel(lambda s, d: None), play_maze, observe_maze, kernel(lambda s, i: 0.0))
+    planning = Planning(legal_in_maze, room, 1, None, None, kernel(lambda state: 0))
+    action_names = ("next", "skip")
+    check_position = scene = None
+    table_rules = property(lambda self: Maze(False))
+
+    def blank_state(self):
+        return np.array([1, PLAYING, 0, 0, self.forward])
+
+    def adopt(self, state):
+        return np.array([*state[:3], 0, self.forward])
+
+
+def test_a_position_is_not_written_off_for_the_long_way_to_it():
+    assert decide(Maze(), Maze().blank_state(), 100)[:2] == ("winnable", [1, 0])

@@ -8,28 +8,32 @@ from solitaire_agents.engine.calling import WORD, WORDS, Address, address_of, ca
 from solitaire_agents.engine.simulator import (
     WINS,
     Rules,
+    Simulator,
     copy_words,
-    digest,
     rules_of,
     simulator_of,
+    whole_node,
 )
+from solitaire_agents.engine.visited import TABLE_BYTES_A_ROW, add_row, table_of_rows
 from solitaire_agents.kit import OnProgress, Outcome, kit_for
+from solitaire_agents.planning.driver import (
+    EXHAUSTED,
+    INCOMPLETE,
+    MOST_BYTES,
+    SEARCHING,
+    SOLVED,
+    Driver,
+)
 from solitaire_envs import Game
 from solitaire_envs.arrays import Doubles, Words
 from solitaire_envs.compiled import inlined, kernel
 
-MOST_BYTES = 1 << 31
-"""What the visited positions may take. Past that, the verdict is `unknown`."""
 _MOST_PATH_BYTES = 1 << 28
 _FIRST_KEYS = 1 << 10
-_SLICE = 1 << 17  # positions between looks at Ctrl-C
-
-_SEARCHING, _SOLVED, _EXHAUSTED = range(3)
 _VISITED, _PENDING, _DEPTH, _CUT = range(4)
-_ROW = (1 << 32) - 1
 
 
-class _Tree(NamedTuple):
+class _Stack(NamedTuple):
     path: Words
     """A state for each depth."""
     line: Words
@@ -43,38 +47,14 @@ class _Tree(NamedTuple):
 
 
 @inlined
-def _slot(keys: Words, slots: Words, row: int) -> tuple[int, int]:
-    """Where the key in `row` is listed, or could be, and its entry of hash and row."""
-    size, hashed = keys.shape[1], digest(keys[row], keys.shape[1], 1)
-    mark = hashed & ~_ROW | 1 << 62
-    slot = hashed >> 32 & len(slots) - 1
-    while slots[slot]:
-        if slots[slot] & ~_ROW == mark:
-            other, differences = slots[slot] & _ROW, 0
-            for word in range(size):
-                differences |= keys[other, word] ^ keys[row, word]
-            if not differences:
-                break
-        slot = slot + 1 & len(slots) - 1
-    return slot, mark | row
-
-
-@kernel
-def _index(keys: Words, slots: Words, total: int) -> None:
-    for row in range(total):
-        slot, entry = _slot(keys, slots, row)
-        slots[slot] = entry
-
-
-@inlined
-def _order_by_progress(rules: Rules, tree: _Tree, depth: int, total: int) -> None:
+def _order_by_progress(rules: Rules, stack: _Stack, depth: int, total: int) -> None:
     """Without a kit's advice, try first the moves that gain the most."""
-    child, moves, gains = tree.path[depth + 1], tree.moves, tree.gains
+    child, moves, gains = stack.path[depth + 1], stack.moves, stack.gains
     for index in range(total):
-        copy_words(tree.path[depth], child, len(child))
+        copy_words(stack.path[depth], child, len(child))
         move, place = moves[index], index
-        call(rules.play, child, tree.world, move)
-        gain = call_float(rules.progress, child, tree.world)
+        call(rules.play, child, stack.world, move)
+        gain = call_float(rules.progress, child, stack.world)
         while place and gains[place - 1] < gain:
             moves[place], gains[place] = moves[place - 1], gains[place - 1]
             place -= 1
@@ -83,82 +63,91 @@ def _order_by_progress(rules: Rules, tree: _Tree, depth: int, total: int) -> Non
 
 @kernel
 def _search(
-    rules: Rules, advise: Address, tree: _Tree, keys: Words, slots: Words, stop: int
+    rules: Rules, advise: Address, stack: _Stack, keys: Words, seen: Words, stop: int
 ) -> int:
     """Carry on until the search is decided, or `stop` positions have been visited."""
-    path, pending, counters = tree.path, tree.pending, tree.counters
+    path, pending, counters = stack.path, stack.pending, stack.counters
     while counters[_PENDING] and counters[_VISITED] < stop:
         counters[_PENDING] -= 1
         depth, move = pending[counters[_PENDING], 0], pending[counters[_PENDING], 1]
-        node, tree.line[depth] = path[depth], move
+        node, stack.line[depth] = path[depth], move
         if depth:
             copy_words(path[depth - 1], node, len(node))
-            if call(rules.play, node, tree.world, move) & WINS:
+            if call(rules.play, node, stack.world, move) & WINS:
                 counters[_DEPTH] = depth
-                return _SOLVED
-        call(rules.key, node, tree.world, keys[counters[_VISITED]])
-        slot, entry = _slot(keys, slots, counters[_VISITED])
-        if slots[slot]:
+                return SOLVED
+        call(rules.key, node, stack.world, keys[counters[_VISITED]])
+        if not add_row(seen, keys, keys.shape[1], counters[_VISITED]):
             continue
-        slots[slot] = entry
         counters[_VISITED] += 1
-        total = call(rules.legal, node, tree.world, tree.moves)
+        total = call(rules.legal, node, stack.world, stack.moves)
         if total and (depth + 1 == len(path) or counters[_PENDING] + total > len(pending)):
             counters[_CUT] = 1
             continue
         if total > 1 and advise:
-            total = call(advise, node, tree.moves, total)
+            total = call(advise, node, stack.moves, total)
         elif total > 1:
-            _order_by_progress(rules, tree, depth, total)
+            _order_by_progress(rules, stack, depth, total)
         for index in range(total - 1, -1, -1):
             pending[counters[_PENDING], 0] = depth + 1
-            pending[counters[_PENDING], 1] = tree.moves[index]
+            pending[counters[_PENDING], 1] = stack.moves[index]
             counters[_PENDING] += 1
-    return _SEARCHING if counters[_PENDING] else _EXHAUSTED
+    if counters[_PENDING]:
+        return SEARCHING
+    return INCOMPLETE if counters[_CUT] else EXHAUSTED
+
+
+class _DepthFirst:
+    def __init__(self, game: Game, simulator: Simulator, state: Words, depth: int) -> None:
+        advice, actions = kit_for(game).solver_moves, len(simulator.moves)
+        self._rules = rules_of(simulator, "legal", "play", "progress", "key")
+        self._advise = address_of(advice, WORDS, WORDS, WORD) if advice else 0
+        self._stack = _Stack(
+            np.empty((depth + 1, len(state)), np.int64),
+            np.empty(depth + 1, np.int64),
+            np.empty((16 * depth + actions, 2), np.int64),
+            np.array([0, 1, 0, 0], np.int64),
+            np.zeros(simulator.world_size, np.int64),
+            np.empty(actions, np.int64),
+            np.empty(actions),
+        )
+        self._stack.path[0], self._stack.pending[0] = state, 0
+        self._keys = np.empty((0, simulator.key_size), np.int64)
+        self.most_positions = MOST_BYTES // (8 * simulator.key_size + TABLE_BYTES_A_ROW)
+
+    def make_room(self, visited: int, most: int) -> int:
+        room, size = min(most, max(_FIRST_KEYS, 4 * visited)), self._keys.shape[1]
+        self._keys.resize((room, size), refcheck=False)
+        self._seen = table_of_rows(self._keys, size, 0, visited)
+        return room
+
+    def advance(self, stop: int) -> tuple[int, int]:
+        standing = _search(self._rules, self._advise, self._stack, self._keys, self._seen, stop)
+        return standing, int(self._stack.counters[_VISITED])
+
+    def winning_line(self) -> list[int]:
+        return list(self._stack.line[1 : self._stack.counters[_DEPTH] + 1].tolist())
 
 
 def search(game: Game, state: Words, budget: int, on_progress: OnProgress | None) -> Outcome:
+    driver, simulator, table = Driver(budget, on_progress), simulator_of(game), game.table_rules
+    outcome = _deepen(driver, game, simulator, state, budget)
+    if outcome.verdict != "unwinnable" or table == game or not game.planning:
+        return outcome
+    # A key is exact only under table rules, since forward moves may depend on the moves before.
+    # So the proof is made on the table, or else with keys that hold the whole state.
+    outcome = _deepen(driver, table, simulator_of(table), table.adopt(state), driver.left // 2)
+    if outcome.verdict == "unwinnable":
+        return outcome
+    exact = simulator._replace(key=whole_node, key_size=len(state))
+    return _deepen(driver, game, exact, state, driver.left)
+
+
+def _deepen(driver: Driver, game: Game, simulator: Simulator, state: Words, share: int) -> Outcome:
     """Lines that fit the step limit come first; a proof may then need longer ones."""
-    deepest = _MOST_PATH_BYTES // state.nbytes
-    outcome = _search_to(min(game.step_limit, deepest), game, state, budget, on_progress)
-    left = budget - outcome.positions
+    deepest, stop = _MOST_PATH_BYTES // state.nbytes, driver.spent + share
+    outcome = driver.run(_DepthFirst(game, simulator, state, min(game.step_limit, deepest)), share)
+    left = stop - driver.spent
     if outcome.verdict != "unknown" or left <= 0 or game.step_limit >= deepest:
         return outcome
-    again = _search_to(min(left, deepest), game, state, left, on_progress)
-    return again._replace(positions=outcome.positions + again.positions)
-
-
-def _search_to(
-    depth: int, game: Game, state: Words, budget: int, on_progress: OnProgress | None
-) -> Outcome:
-    simulator, advice = simulator_of(game), kit_for(game).solver_moves
-    rules = rules_of(simulator, "legal", "play", "progress", "key")
-    advise = address_of(advice, WORDS, WORDS, WORD) if advice else 0
-    actions = len(simulator.moves)
-    tree = _Tree(
-        np.empty((depth + 1, len(state)), np.int64),
-        np.empty(depth + 1, np.int64),
-        np.empty((16 * depth + actions, 2), np.int64),
-        np.array([0, 1, 0, 0], np.int64),
-        np.zeros(simulator.world_size, np.int64),
-        np.empty(actions, np.int64),
-        np.empty(actions),
-    )
-    tree.path[0], tree.pending[0] = state, 0
-    # A key takes its own words and up to four slots.
-    most = min(budget, MOST_BYTES // (8 * simulator.key_size + 32))
-    keys, slots = np.empty((0, simulator.key_size), np.int64), np.zeros(0, np.int64)
-    result, visited = _SEARCHING, 0
-    while result == _SEARCHING and visited < most:
-        if visited == len(keys):
-            keys.resize((min(most, max(_FIRST_KEYS, 4 * visited)), keys.shape[1]), refcheck=False)
-            slots = np.zeros(1 << (2 * len(keys) - 1).bit_length(), np.int64)
-            _index(keys, slots, visited)
-        result = _search(rules, advise, tree, keys, slots, min(len(keys), visited + _SLICE))
-        visited = int(tree.counters[_VISITED])
-        if on_progress:
-            on_progress(visited, budget)
-    if result == _SOLVED:
-        return Outcome("winnable", tree.line[1 : tree.counters[_DEPTH] + 1].tolist(), visited)
-    proved = result == _EXHAUSTED and not tree.counters[_CUT]
-    return Outcome("unwinnable" if proved else "unknown", [], visited)
+    return driver.run(_DepthFirst(game, simulator, state, min(left, deepest)), left)

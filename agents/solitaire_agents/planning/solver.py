@@ -23,6 +23,7 @@ from solitaire_envs.registry import default_id
 from solitaire_envs.support.checks import whole_number
 
 MOST_BUDGET = 200_000_000
+_SECOND_OPINION = 100_000
 _LABELS, _ILLEGAL = {"winnable": 1, "unwinnable": 0, "unknown": -1}, -2
 
 
@@ -97,7 +98,11 @@ def _after(game: Game, state: Words, action: int, line: list[int], budget: int) 
         return "winnable"
     child = state.copy()
     child[STATUS] = replay(game, child, [action])
-    return decide(game, child, budget).verdict
+    verdict, _, spent = decide(game, child, budget)
+    if verdict == "unknown" and spent < budget and kit_for(game).solver:
+        # A kit's solver gives up where only the limits on forward moves stand in its way.
+        return exhaustive.search(game, child, min(budget - spent, _SECOND_OPINION), None).verdict
+    return verdict
 
 
 def solve(

@@ -4,9 +4,8 @@ A step is one committing move, with the fewest placements before it that make it
 *support*), and every harmless foundation move after it. docs/solver.md proves each rule.
 """
 
-import numpy as np
-
 from solitaire_agents.engine.simulator import copy_words
+from solitaire_agents.engine.visited import find_word
 from solitaire_agents.games.klondike import board
 from solitaire_agents.games.klondike.board import (
     BASES,
@@ -23,6 +22,7 @@ from solitaire_agents.games.klondike.board import (
     free_cards,
     tally,
 )
+from solitaire_agents.planning.driver import EXHAUSTED, INCOMPLETE, SEARCHING, SOLVED
 from solitaire_envs.arrays import Words
 from solitaire_envs.card_sets import CLUBS, DECK, KINGS, children, next_up, parents
 from solitaire_envs.compiled import inlined, kernel
@@ -38,12 +38,10 @@ PATH_WORDS, MOST_DEPTH = board.NODE_SIZE + 4, 512
 TAKE_BACK, SALT, PENDING, VISITED, WON_AT, PLAN_SIZE = range(52, 58)
 # A pending step is (priority, depth, support, move). More than this many end the search undecided.
 MOST_PENDING = 1 << 13
-SEARCHING, SOLVED, EXHAUSTED, OVERFLOWED = range(4)
 
 # Rows of the working space.
 _SURVEY, _SUPPORTS, LINE = range(3)
 SPACE_SHAPE = (3, 256)
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 @inlined
@@ -94,23 +92,6 @@ def _key(node: Words) -> int:
     for suit in range(4):
         key |= count(node[FOUNDATION] & CLUBS << suit) << 16 + 4 * suit
     return int(key)
-
-
-@inlined
-def _slot(seen: Words, key: int) -> int:
-    """The row of `seen`, whose length is a power of two, that holds `key` or is free for it."""
-    slot = np.int64(np.uint64(key) * _MULTIPLIER >> np.uint64(64 - highest(len(seen))))
-    while seen[slot, 0] != 0 and seen[slot, 0] != key:
-        slot = (slot + 1) & (len(seen) - 1)
-    return slot  # type: ignore[return-value]
-
-
-@kernel
-def rehash(old: Words, new: Words) -> None:
-    for row in range(len(old)):
-        if old[row, 0]:
-            slot = _slot(new, old[row, 0])
-            new[slot, 0], new[slot, 1] = old[row, 0], old[row, 1]
 
 
 @inlined
@@ -212,7 +193,7 @@ def search(
         step = pending[plan[PENDING]]
         depth = step[1] + 1
         if depth == MOST_DEPTH:
-            return OVERFLOWED
+            return INCOMPLETE
         node = path[depth]
         copy_words(path[depth - 1], node, SUPPORT)
         node[SUPPORT], node[MOVE] = step[2], step[3]
@@ -222,7 +203,7 @@ def search(
         if node[FOUNDATION] == DECK:
             plan[WON_AT] = depth
             return SOLVED
-        slot = _slot(seen, _key(node))
+        slot = find_word(seen, _key(node))
         is_new = seen[slot, 0] == 0
         if not is_new and not node[UNTRIED] & node[TALON] & ~seen[slot, 1]:
             continue
@@ -238,5 +219,5 @@ def search(
             in_hand = node[UNTRIED] | (again & ~now if node[TURNS] > 0 else 0)
             _expand(node, depth, world, plan, in_hand, space, pending)
             if plan[PENDING] == MOST_PENDING:
-                return OVERFLOWED
+                return INCOMPLETE
     return SEARCHING if plan[PENDING] else EXHAUSTED

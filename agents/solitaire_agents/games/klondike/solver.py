@@ -1,11 +1,14 @@
 """Deciding a Klondike position with every card in view. docs/solver.md has the method."""
 
+import sys
 import threading
 
 import numpy as np
 
+from solitaire_agents.engine.visited import move_words
 from solitaire_agents.games.klondike import board, exhaustive, simulator
 from solitaire_agents.kit import OnProgress, Outcome
+from solitaire_agents.planning.driver import Driver
 from solitaire_envs.arrays import Words
 from solitaire_envs.compiled import kernel
 from solitaire_envs.compiled.bits import count, lowest
@@ -15,16 +18,15 @@ from solitaire_envs.klondike.observation import legal_sets
 from solitaire_envs.klondike.planning import draws_to, rider_move
 
 _FIRST_TABLE = 1 << 9
-_SLICE = 1 << 18  # positions between looks at Ctrl-C
 _LOAD = 0.75
 _MOST_ACTIONS = 1 << 15
 # A win is often quick to find in some other order of moves. A proof is as long in any, and the
 # first order gets what is left.
-_SALLIES, _SALLY = 48, 4000
+_OTHER_ORDERS, _SHORT_ATTEMPT = 48, 4000
 _local = threading.local()
 
 
-class _Desk:
+class _Buffers:
     """Arrays that are reused, since making them takes as long as solving a typical deal."""
 
     def __init__(self) -> None:
@@ -73,9 +75,11 @@ def _write_actions(
             draws = 0 if rules.stock_is_free(state) else draws_to(state, card)
             rider = -1 if across or state[words.FORWARD] else rider_move(state, card)
             for step in range(draws + (rider >= 0) + 1):
-                action = (
-                    DRAW if step < draws else rider if step == draws and rider >= 0 else 3 * card
-                )
+                action = 3 * card
+                if step < draws:
+                    action = DRAW
+                elif step == draws and rider >= 0:
+                    action = rider
                 if (
                     action == DRAW
                     and state[words.WASTE_SIZE] == state[words.TALON_SIZE]
@@ -90,69 +94,63 @@ def _write_actions(
     return total
 
 
-def _search(
-    state: Words,
-    turns: int,
-    salt: int,
-    budget: int,
-    spent: int,
-    total: int,
-    on_progress: OnProgress | None,
-) -> Outcome:
-    desk = vars(_local).get("desk") or vars(_local).setdefault("desk", _Desk())
-    path, world, plan = desk.path, desk.world, desk.plan
-    _begin(state, turns, salt, path, world, plan, desk.pending)
-    seen = np.zeros((_FIRST_TABLE, 2), np.int64)
-    result, visited = exhaustive.SEARCHING, 0
-    while result == exhaustive.SEARCHING and visited < budget:
-        if visited >= _LOAD * len(seen):
-            larger = np.zeros((len(seen) * (4 if len(seen) < 1 << 22 else 2), 2), np.int64)
-            exhaustive.rehash(seen, larger)
-            seen = larger
-        stop = min(budget, visited + _SLICE, int(_LOAD * len(seen)))
-        result = exhaustive.search(path, world, plan, seen, desk.pending, desk.space, stop)
-        visited = int(plan[exhaustive.VISITED])
-        if on_progress:
-            on_progress(spent + visited, total)
-    if result == exhaustive.SOLVED:
-        line = desk.space[exhaustive.LINE]
-        length = _write_actions(state.copy(), path, world, plan, line, desk.actions)
-        if length >= 0:
-            return Outcome("winnable", desk.actions[:length].tolist(), visited)
-        return Outcome("unknown", [], visited)
-    return Outcome("unwinnable" if result == exhaustive.EXHAUSTED else "unknown", [], visited)
+class _DepthFirst:
+    """One at a time in each thread, since they share its buffers."""
+
+    most_positions = sys.maxsize  # a position takes just two words
+
+    def __init__(self, state: Words, turns: int, salt: int = 0) -> None:
+        if not hasattr(_local, "buffers"):
+            _local.buffers = _Buffers()
+        self._state, self._seen = state, np.zeros((_FIRST_TABLE, 2), np.int64)
+        self._buffers: _Buffers = _local.buffers
+        self._board = self._buffers.path, self._buffers.world, self._buffers.plan
+        _begin(state, turns, salt, *self._board, self._buffers.pending)
+
+    def make_room(self, visited: int, most: int) -> int:
+        if visited:
+            old = self._seen
+            self._seen = np.zeros((len(old) * (4 if len(old) < 1 << 22 else 2), 2), np.int64)
+            move_words(old, self._seen)
+        return int(_LOAD * len(self._seen))
+
+    def advance(self, stop: int) -> tuple[int, int]:
+        buffers = self._buffers
+        standing = exhaustive.search(*self._board, self._seen, buffers.pending, buffers.space, stop)
+        return standing, int(buffers.plan[exhaustive.VISITED])
+
+    def winning_line(self) -> list[int] | None:
+        line, actions = self._buffers.space[exhaustive.LINE], self._buffers.actions
+        length = _write_actions(self._state.copy(), *self._board, line, actions)
+        return actions[:length].tolist() if length >= 0 else None
 
 
 def decide(game: Klondike, state: Words, budget: int, on_progress: OnProgress | None) -> Outcome:
     turns = game.passes - int(state[words.TURNOVERS]) - 1 if game.passes else board.UNLIMITED
     if turns >= 24:  # no talon card needs more than one turn-over
         turns = board.UNLIMITED
-    first = min(budget, max(50_000, budget // 60))
-    outcome = _search(state, turns, 0, first, 0, budget, on_progress)
+    driver, first = Driver(budget, on_progress), max(50_000, budget // 60)
+    outcome = driver.run(_DepthFirst(state, turns), first)
     if outcome.verdict != "unknown":
         return outcome
-    spent, attempts = outcome.positions, []
-    if state[words.DRAW_COUNT] > 1 and spent < budget:
+    if state[words.DRAW_COUNT] > 1 and driver.left:
         # What cannot be won with the whole talon in reach cannot be won, and that proof is short.
-        easier, share = state.copy(), min(budget - spent, budget // 8)
+        easier = state.copy()
         easier[words.DRAW_COUNT] = 1
-        outcome = _search(easier, board.UNLIMITED, 0, share, spent, budget, on_progress)
-        spent += outcome.positions
+        outcome = driver.run(_DepthFirst(easier, board.UNLIMITED), budget // 8)
         if outcome.verdict == "unwinnable":
-            return outcome._replace(positions=spent)
+            return outcome
+    attempts = []
     if turns > 0:
         # A loss with unlimited passes settles it, and so does a win with fewer.
         attempts.append((board.UNLIMITED, 0, budget // 4))
         attempts += [(fewer, 0, first) for fewer in (1, 2, 3, 5, 8) if fewer < turns]
-    attempts += [(turns, salt + 1, _SALLY) for salt in range(_SALLIES)]
+    attempts += [(turns, salt + 1, _SHORT_ATTEMPT) for salt in range(_OTHER_ORDERS)]
     for allowed, salt, share in [*attempts, (turns, 0, budget)]:
-        if spent >= budget:
+        if not driver.left:
             break
-        outcome = _search(
-            state, allowed, salt, min(share, budget - spent), spent, budget, on_progress
-        )
-        spent += outcome.positions
+        outcome = driver.run(_DepthFirst(state, allowed, salt), share)
         is_proof = outcome.verdict == "unwinnable" and allowed in (turns, board.UNLIMITED)
         if is_proof or outcome.verdict == "winnable":
-            return outcome._replace(positions=spent)
-    return Outcome("unknown", [], spent)
+            return outcome
+    return Outcome("unknown", [], driver.spent)
