@@ -32,6 +32,12 @@ def as_action(choice: Any) -> Any:
         return choice
 
 
+def game_seen_by(agent: Any, game: Game) -> Game:
+    """`game` with the kind of observation that the agent's `observation` attribute names."""
+    kind = getattr(agent, "observation", None)
+    return game.with_observation(kind) if isinstance(kind, str) else game
+
+
 def legal_actions(mask: Bools) -> Words:
     actions = np.asarray(mask).nonzero()[0]
     if not len(actions):

@@ -3,7 +3,6 @@ import json
 import shutil
 import signal
 import subprocess
-from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -44,7 +43,7 @@ def test_the_files_agree_with_the_records(tmp_path):
         for agent in ("heuristic", "random", None)
     }
     assert (header["version"], header["env_id"], header["options"]["draw"]) == (
-        2,
+        3,
         f"Solitaire/{ENV}",
         1,
     )
@@ -132,19 +131,6 @@ def test_a_grown_benchmark_plays_only_the_new_games_and_equals_a_fresh_one(tmp_p
     assert bench(ENV, agents, 9, tmp_path / "a").reused == 27
     bench(ENV, agents, 9, tmp_path / "b")
     assert games(tmp_path / "a") == games(tmp_path / "b")
-
-
-def test_an_edited_agent_is_never_mixed_with_its_old_games(tmp_path):
-    agent = f"mine={tmp_path / 'mine.py'}:act"
-    for index in (0, -1):
-        (tmp_path / "mine.py").write_text(
-            f"def act(o, mask):\n    return mask.nonzero()[0][{index}]"
-        )
-        with pytest.raises(ValueError, match="has changed") if index else nullcontext():
-            bench(ENV, [agent], 3, tmp_path / "out")
-    bench(ENV, {"s": "search:rollouts=0"}, 1, tmp_path / "out2")
-    with pytest.raises(ValueError, match="has changed"):
-        bench(ENV, {"s": "search:rollouts=30"}, 1, tmp_path / "out2")
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ import numpy as np
 from solitaire_agents.benchmark import records
 from solitaire_agents.benchmark.records import FORMAT, Record
 from solitaire_envs import Deal
-from solitaire_envs.support.files import atomic_writer, write_text
+from solitaire_envs.support.files import atomic_writer, naming, write_text
 
 
 def describe_deals(deals: Sequence[Deal]) -> str:
@@ -42,7 +42,7 @@ class Ledger:
         deals: Sequence[Deal] = (),
         replay: bool = True,
     ) -> None:
-        self._path, self._mended = path, False
+        self.path, self._mended = path, False
         if wanted and not path.exists():
             write_text(path, _header_line(wanted))
         self._file = path.open("r+b" if wanted else "rb")
@@ -56,7 +56,7 @@ class Ledger:
             raise
 
     def _different(self, what: str) -> ValueError:
-        folder = self._path.parent
+        folder = self.path.parent
         return ValueError(f"{folder} holds a different benchmark ({what}): choose another --out")
 
     def _refuse_other(self, wanted: dict[str, Any], deals: Sequence[Deal]) -> None:
@@ -76,7 +76,7 @@ class Ledger:
             agent: np.zeros(count, np.int64) for agent in (*self.header["agents"], None)
         }
         for line, offset, record in records.checked_lines(
-            self._file, self._path, self.header, replay
+            self._file, self.path, self.header, replay
         ):
             fault, number = None, record.number
             if self._offsets[record.agent][number]:
@@ -86,7 +86,7 @@ class Ledger:
                     raise self._different(f"it has {self.header['deal_set']}")
                 fault = f"game {number} is of another deal"
             if fault:
-                raise ValueError(f"{self._path}: line {line} cannot be right: {fault}")
+                raise ValueError(f"{self.path}: line {line} cannot be right: {fault}")
             self._offsets[record.agent][number] = offset
         self._end = self._file.tell()
 
@@ -107,15 +107,39 @@ class Ledger:
         self._mend()
         self._file.seek(0)
         self._start, line = len(self._file.readline()), _header_line(header).encode()
-        with atomic_writer(self._path) as draft:
+        with atomic_writer(self.path) as draft:
             draft.write(line)
             shutil.copyfileobj(self._file, draft)
             self._file.close()  # Windows replaces no open file
-        self._file, self.header = self._path.open("r+b"), header
+        self._start, shift = len(line), len(line) - self._start
+        self._file, self.header = self.path.open("r+b"), header
         for agent in (*header["agents"], None):
             old = self._offsets.get(agent, np.zeros(0, np.int64))
             self._offsets[agent] = np.zeros(header["deals"], np.int64)
-            self._offsets[agent][: len(old)] = (old + len(line) - self._start) * (old > 0)
+            self._offsets[agent][: len(old)] = (old + shift) * (old > 0)
+
+    def drop(self, games: list[tuple[str | None, int]]) -> None:
+        """Remove the records of these agents and places, so that they are played again."""
+        if not games:
+            return
+        self._mend()
+        dropped = {int(self._offsets[agent][number]) for agent, number in games}
+        offset = self._file.seek(0)
+        with atomic_writer(self.path) as draft:
+            for line in self._file:
+                if offset not in dropped:
+                    draft.write(line)
+                offset += len(line)
+            self._file.close()
+        self._file = self.path.open("r+b")
+        self._file.seek(self._start)
+        self._index((), replay=False)
+
+    def describe(self, agent: str, count: int) -> str:
+        """The first `count` deals, which `agent` has played."""
+        if records.is_numbered(self.header):
+            return describe_deals(range(count))
+        return describe_deals([record.deal for record in self.games(agent, count)])
 
     def missing(self, agent: str | None, deals: int) -> Iterator[int]:
         """The places, among the first `deals`, that `agent` has yet to play."""
@@ -129,12 +153,13 @@ class Ledger:
         return int(np.append(self._offsets[agent] > 0, False).argmin())
 
     def add(self, played: Iterable[Record]) -> None:
-        self._mend()
-        offset = self._file.seek(0, os.SEEK_END)
-        for record in played:
-            self._offsets[record.agent][record.number] = offset
-            offset += self._file.write(records.to_line(record))
-        self._file.flush()
+        with naming(self.path):
+            self._mend()
+            offset = self._file.seek(0, os.SEEK_END)
+            for record in played:
+                self._offsets[record.agent][record.number] = offset
+                offset += self._file.write(records.to_line(record))
+            self._file.flush()
 
     def get(self, agent: str | None, number: int) -> Record:
         self._file.seek(self._offsets[agent][number])
@@ -143,7 +168,8 @@ class Ledger:
     def games(self, agent: str | None, deals: int | None = None) -> Iterator[Record]:
         """An agent's records in the order of the deals, whatever order they finished in."""
         offsets = self._offsets[agent][:deals]
-        return (self.get(agent, number) for number, offset in enumerate(offsets) if offset)
+        return (self.get(agent, number) for number in np.flatnonzero(offsets))
 
     def close(self) -> None:
-        self._file.close()
+        with naming(self.path):
+            self._file.close()

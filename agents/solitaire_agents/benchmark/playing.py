@@ -4,8 +4,9 @@ import hashlib
 import os
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,7 +17,9 @@ from solitaire_agents.planning.solver import solve_deal
 from solitaire_agents.players.catalog import Source, maker_of
 from solitaire_agents.players.episode import Episode
 from solitaire_agents.players.lockstep import play_together
-from solitaire_agents.support.environments import make_env, step_limit_of, unwrap
+from solitaire_agents.support import user_modules
+from solitaire_agents.support.blame import describe
+from solitaire_agents.support.environments import Variant, step_limit_of, unwrap
 from solitaire_envs import Deal, Game
 from solitaire_envs.arrays import Words
 
@@ -24,16 +27,24 @@ __all__ = ["Setup", "Task", "game_seed", "record_of", "takes_batches", "wins_on_
 
 _local = threading.local()  # Dask workers run tasks on several threads
 
+Place = tuple[int, Deal]
+"""A deal's number within its benchmark, and the deal."""
+
 
 class Task(NamedTuple):
     label: str | None
     """The agent as the user named it, or None for the solver's verdicts."""
-    deals: list[tuple[int, Deal]]
+    deals: list[Place]
 
 
 def game_seed(seed: int, game: Game, deal: Deal) -> int:
     """An agent's seed for one game: independent of who plays it, where, and in what order."""
     return int.from_bytes(hashlib.sha256(f"{seed} {game.deal_text(deal)}".encode()).digest()[:4])
+
+
+def is_code(source: Source) -> bool:
+    """Whether the agent is a user's own, and so may do anything."""
+    return source.kind in ("code", "live")
 
 
 def takes_batches(agent: Any) -> bool:
@@ -44,7 +55,7 @@ def takes_batches(agent: Any) -> bool:
 def record_of(
     game: Game,
     label: str,
-    place: tuple[int, Deal],
+    place: Place,
     result: str,
     actions: list[int],
     state: Words,
@@ -68,10 +79,14 @@ class Setup(NamedTuple):
     seed: int
     sources: dict[str, Source]
 
+    @property
+    def variant(self) -> Variant:
+        return Variant.named(self.env_id, self.options)
+
     def prepare(self, task: Task) -> Any:
         """Make the task's agent, and load the kernels, so that no game's time includes that."""
         if getattr(_local, "token", None) != self.token:
-            _local.env, _local.makers, _local.agents = make_env(self.env_id, self.options), {}, {}
+            _local.env, _local.makers, _local.agents = self.variant.make(), {}, {}
             _local.env.step(_local.env.reset()[1]["action_mask"].argmax())
             wins_on_the_table(unwrap(_local.env).game, 0, [])
             _local.token = self.token
@@ -84,24 +99,58 @@ class Setup(NamedTuple):
         return _local.agents[task.label]
 
     def play(self, task: Task, before: Callable[[str, Deal], None] | None = None) -> list[Record]:
-        agent, home = self.prepare(task), Path.cwd()
+        """`before` is told of each game, or of a batch's first, as it begins."""
+        agent, home, label = self.prepare(task), Path.cwd(), task.label
         game = unwrap(_local.env).game
-        if task.label is None:
+        if label is None:
             return [_verdict(game, *place) for place in task.deals]
-        if takes_batches(agent) and len(task.deals) > 1:
-            with suppress(Exception):  # one at a time, it will fail in a game that can be named
-                return _play_together(game, task.label, agent, task.deals)
-        played = []
-        for place in task.deals:
-            if before:
-                before(task.label, place[1])
-            try:
-                played.append(self._play_one(game, task.label, place))
-            finally:
-                os.chdir(home)
-        return played
 
-    def _play_one(self, game: Game, label: str, place: tuple[int, Deal]) -> Record:
+        @contextmanager
+        def playing(place: Place) -> Iterator[None]:
+            if before:
+                before(label, place[1])
+            try:
+                with user_modules.watching_imports(self.sources[label].kind == "code"):
+                    yield
+            finally:
+                os.chdir(home)  # an agent may wander off
+
+        played: dict[int, Record] = {}
+        if takes_batches(agent) and len(task.deals) > 1:
+            with playing(task.deals[0]):
+                played = self._play_together(game, label, task.deals)
+        for place in task.deals:
+            if place[0] not in played:
+                with playing(place):
+                    played[place[0]] = self._play_one(game, label, place)
+        return [played[number] for number, _ in task.deals]
+
+    def _play_together(self, game: Game, label: str, places: list[Place]) -> dict[int, Record]:
+        """Games that go wrong are left out, to be played alone, where a failure has a deal."""
+        agent, started, games = _local.agents[label], time.thread_time(), []
+        deals, limit = [deal for _, deal in places], step_limit_of(_local.env)
+        try:
+            if hasattr(agent, "reseed"):
+                agent.reseed(game_seed(self.seed, game, deals[0]))
+            agent.reset()
+            for each in play_together(game, agent, deals, limit):
+                if each.result != "illegal":
+                    games.append(each)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:  # `sys.exit` and `CancelledError` are no Exceptions
+            cause = describe(error)
+            warnings.warn(
+                f"{label} plays one game at a time, as a batch failed: {cause}", stacklevel=2
+            )
+        pace = (time.thread_time() - started) / max(1, sum(len(each.actions) for each in games))
+        records = (
+            record_of(game, label, places[at], result, actions, state, pace * len(actions))
+            for at, result, actions, state, _ in games
+        )
+        return {record.number: record for record in records}
+
+    def _play_one(self, game: Game, label: str, place: Place) -> Record:
         agent, seed = _local.agents.get(label), game_seed(self.seed, game, place[1])
         episode = Episode(_local.env, agent, place[1])
         with episode.watching():
@@ -121,20 +170,6 @@ class Setup(NamedTuple):
 
     def forget(self) -> None:
         vars(_local).clear()
-
-
-def _play_together(
-    game: Game, label: str, agent: Any, deals: list[tuple[int, Deal]]
-) -> list[Record]:
-    started, limit = time.thread_time(), step_limit_of(_local.env)
-    games = sorted(play_together(game, agent, [deal for _, deal in deals], limit))
-    pace = (time.thread_time() - started) / sum(len(each.actions) for each in games)
-    return [
-        record_of(
-            game, label, place, each.result, each.actions, each.state, pace * len(each.actions)
-        )
-        for place, each in zip(deals, games, strict=True)
-    ]
 
 
 def _verdict(game: Game, number: int, deal: Deal) -> Record:

@@ -11,13 +11,16 @@ from typing import Annotated, Any, BinaryIO, NamedTuple
 import msgspec
 
 from solitaire_agents.engine import referee
+from solitaire_agents.support.environments import Variant
 from solitaire_agents.support.stored import Format
-from solitaire_envs import Deal, Game, env_ids, make_game
+from solitaire_envs import Deal, Game
 from solitaire_envs.game import LOST, PLAYING, WON
 
-FORMAT = Format("solitaire-rl/games", 2, "benchmark")
+FORMAT = Format("solitaire-rl/games", 3, "benchmark")
 GAMES = "games.jsonl"
 FAILURES = ("error", "illegal")
+PERSON = ["person"]
+"""In place of a fingerprint, so that no agent can take over a person's games."""
 MOST_DEALS = 100_000_000  # well below the validation deals
 _ENDINGS = {
     "won": (WON,),
@@ -28,8 +31,11 @@ _ENDINGS = {
     "error": (PLAYING, WON, LOST),
 }
 _VERDICTS = {"winnable": (WON,), "unwinnable": (PLAYING, LOST), "unknown": (PLAYING, LOST)}
-_NOT_RULES = ("reward", "strict", "max_episode_steps")
 _MOST_LINE = 1 << 26
+
+
+Lineup = dict[str, dict[str, str] | None]
+"""Entrants by label. A group has, for each seed, the label that its records carry."""
 
 
 class Record(NamedTuple):
@@ -70,7 +76,10 @@ def to_line(record: Record) -> bytes:
 
 
 def from_line(line: bytes) -> Record:
-    return Record(**json.loads(line))
+    try:
+        return Record(**msgspec.json.decode(line))
+    except msgspec.DecodeError:
+        return Record(**json.loads(line))
 
 
 def games_file(folder: str | os.PathLike[str]) -> Path:
@@ -87,11 +96,29 @@ def read_header(file: BinaryIO, path: Path) -> dict[str, Any]:
     return {"fingerprints": {}, "groups": {}} | header
 
 
+def variant_of(header: dict[str, Any]) -> Variant:
+    return Variant(header["env_id"], header["options"])
+
+
 def game_in(header: dict[str, Any]) -> Game | None:
     """The benchmark's rules, if its id is registered. Reading a file imports nothing."""
-    env_id = header["env_id"].rpartition(":")[2]
-    options = {name: v for name, v in header["options"].items() if name not in _NOT_RULES}
-    return make_game(env_id, **options) if env_id in env_ids() else None
+    variant = variant_of(header)
+    return variant.game if variant.is_registered else None
+
+
+def lineup_of(header: dict[str, Any]) -> Lineup:
+    """Everyone in a benchmark. A run that has left its group stays in the file, and is left out."""
+    groups, lineup = header["groups"], Lineup()
+    for name in header["agents"]:
+        group = name.rpartition("/seed-")[0]
+        lineup |= {group: groups[group]} if group in groups else {name: None}
+    return lineup
+
+
+def runs_of(lineup: Lineup, label: str) -> list[str]:
+    """The labels that an entrant's records carry."""
+    seeds = lineup[label]
+    return list(seeds.values()) if seeds else [label]
 
 
 def is_numbered(header: dict[str, Any]) -> bool:

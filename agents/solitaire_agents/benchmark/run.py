@@ -1,31 +1,30 @@
 """Running a benchmark, from wherever it was left."""
 
 import dataclasses
-import json
 import math
 import os
 import tempfile
 import uuid
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
 from solitaire_agents.benchmark.dispatch import Dispatcher, Workers
-from solitaire_agents.benchmark.entrants import admit, entrants_of
-from solitaire_agents.benchmark.fingerprints import fingerprint
+from solitaire_agents.benchmark.entrants import entrants_of
 from solitaire_agents.benchmark.ledger import Ledger, describe_deals
-from solitaire_agents.benchmark.playing import Setup, Task, takes_batches
-from solitaire_agents.benchmark.records import GAMES, MOST_DEALS
-from solitaire_agents.benchmark.report import write_report
-from solitaire_agents.benchmark.spreadsheets import write_spreadsheets
+from solitaire_agents.benchmark.outputs import write_outputs
+from solitaire_agents.benchmark.playing import Place, Setup, Task
+from solitaire_agents.benchmark.records import GAMES, MOST_DEALS, Lineup, Record, runs_of
+from solitaire_agents.benchmark.reuse import ReuseCheck, fingerprint
 from solitaire_agents.benchmark.summary import Summary, summarise
-from solitaire_agents.support.environments import full_id, make_env, package_version, unwrap
-from solitaire_agents.support.folders import expendable, is_vacant, occupy
+from solitaire_agents.support.environments import Variant, package_version, unwrap
+from solitaire_agents.support.folders import is_vacant, occupy
 from solitaire_agents.support.parallel import check_workers
+from solitaire_agents.support.parallel.processes import TIMED_OUT
 from solitaire_envs import Deal, Game, check_deals
-from solitaire_envs.support.checks import is_integer, whole_number
-from solitaire_envs.support.files import write_text
+from solitaire_envs.support.checks import flag, is_integer, whole_number
 
 
 def bench(
@@ -40,6 +39,7 @@ def bench(
     scheduler: str | None = None,
     winnable: bool = False,
     time_limit: float | None = None,
+    retry_errors: bool = False,
     on_progress: Callable[[int, int], None] | None = None,
 ) -> Summary:
     """Have each agent play each deal once, and compare them.
@@ -47,49 +47,111 @@ def bench(
     `agents` are what `make_agent` takes, in a list or by label. `deals` is a count (deals 0, 1,
     2, …), a list, or a file. With `out`, records and reports go to that folder, and only the games
     that it lacks are played. `winnable` also runs the solver. A game that takes more than
-    `time_limit` seconds is lost. `on_progress` is given the games finished and their total.
+    `time_limit` seconds is lost. `retry_errors` plays stored games that ended in an error again.
+    `on_progress` is given the games finished and their total.
     """
-    env_id, options = full_id(env_id), dict(options or {})
+    variant = Variant.named(env_id, options)
     seed, workers = whole_number("seed", seed, 0), _check_workers(jobs, scheduler, time_limit)
-    for name in options.keys() & {"deals", "render_mode"}:
+    for name in variant.options.keys() & {"deals", "render_mode"}:
         raise ValueError(f"{name} is not an option for a benchmark")
-    game = unwrap(make_env(env_id, options)).game
+    if flag("retry_errors", retry_errors) and out is None:
+        raise ValueError("--retry-errors plays stored games again, so it needs their --out folder")
+    game = unwrap(variant.make()).game
     (sources, lineup), chosen = entrants_of(agents, game), deals_of(deals, game)
-    setup = Setup(uuid.uuid4().hex, env_id, options, seed, sources)
+    setup = Setup(uuid.uuid4().hex, *variant, seed, sources)
     with ExitStack() as stack:
         stack.callback(setup.forget)
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out)
         folder, home = folder.absolute(), Path.cwd()
         stack.callback(os.chdir, home)  # an agent may wander off
         made = {label: setup.prepare(Task(label, [])) for label in sources}
-        marks = {label: fingerprint(sources[label], agent) for label, agent in made.items()}
         os.chdir(home)
-        header = new_header(env_id, game, options, chosen, seed)
+        header = new_header(variant.env_id, game, variant.options, chosen, seed)
         ledger = open_ledger(stack, folder, header | {"agents": list(sources)}, chosen)
-        fingerprints = admit(ledger, setup, marks, len(chosen))
-        grow(ledger, header, lineup, fingerprints)
-        players = dict[str | None, bool]({label: takes_batches(made[label]) for label in made})
-        reused = sum(ledger.count(label, len(chosen)) for label in players)
-        try:
-            dispatcher = Dispatcher(ledger, setup, game, chosen, workers)
-            dispatcher.run(folder, players | ({None: False} if winnable else {}), on_progress)
-        finally:
-            # What an agent did to itself while it played, such as counting, is no change.
-            for label in fingerprints.keys() & made.keys():
-                if sources[label].kind in ("code", "live"):
-                    after = fingerprint(sources[label], made[label])
-                    known = dict.fromkeys([fingerprints[label][0], marks[label], after])
-                    fingerprints = fingerprints | {label: list(known)}
-            ledger.update(fingerprints=fingerprints)
-        comparable = isinstance(chosen, range) and "max_episode_steps" not in options
-        summary = summarise(ledger, header, lineup, game, comparable)
+        dispatcher = Dispatcher(setup, made, workers, folder)
+        players: list[str | None] = [*sources, None] if winnable else [*sources]
+        stale = _StaleGames(ledger, players, len(chosen), time_limit, retry_errors)
+        marks, checks = dict(ledger.header["fingerprints"]), {}
+        for label in sources:
+            check = ReuseCheck(ledger, dispatcher, label, stale.is_due)
+            if note := check.run(stale.is_complete(label)):
+                checks[label] = note
+            marks[label] = check.marks
+        grow(ledger, header, lineup, marks)
+        ledger.drop(stale.games)
+        reused = sum(ledger.count(label, len(chosen)) for label in sources)
+        _play_missing(ledger, dispatcher, players, chosen, on_progress)
+        summary = summarise(ledger, lineup, len(chosen))
         if out is not None:
-            with expendable(folder / "summary.json"):
-                write_text(folder / "summary.json", json.dumps(summary.as_json(), indent=2) + "\n")
-            write_spreadsheets(folder, summary, ledger, list(sources))
-            with expendable(folder / "report.html"):
-                write_report(folder / "report.html", summary, ledger, game)
-    return dataclasses.replace(summary, reused=reused)
+            write_outputs(ledger)
+    return dataclasses.replace(summary, reused=reused, reuse_checks=checks)
+
+
+class _StaleGames:
+    """The stored games, among the first `deals`, that this call must play again."""
+
+    def __init__(
+        self,
+        ledger: Ledger,
+        players: list[str | None],
+        deals: int,
+        time_limit: float | None,
+        retry_errors: bool,
+    ) -> None:
+        self._ledger, self._deals = ledger, deals
+        self._limit, self._retries = time_limit or math.inf, retry_errors
+        self.games: list[tuple[str | None, int]] = []
+        for player in filter(ledger.count, players):
+            slow = 0
+            for record in ledger.games(player, deals):
+                if self.is_due(record):
+                    self.games.append((player, record.number))
+                slow += record.result == "won" and record.seconds > self._limit
+            if slow:
+                warnings.warn(
+                    f"{slow:,} of {player}'s stored wins took longer than this time limit, which "
+                    "applies only to new games",
+                    stacklevel=3,
+                )
+
+    def is_due(self, record: Record) -> bool:
+        if record.message.startswith(TIMED_OUT) and round(self._limit, 6) > round(
+            record.seconds, 6
+        ):
+            return True
+        return self._retries and record.result == "error"
+
+    def is_complete(self, label: str) -> bool:
+        has_all = self._ledger.count(label, self._deals) == self._deals
+        return has_all and all(player != label for player, _ in self.games)
+
+
+def _play_missing(
+    ledger: Ledger,
+    dispatcher: Dispatcher,
+    players: list[str | None],
+    deals: Sequence[Deal],
+    on_progress: Callable[[int, int], None] | None,
+) -> None:
+    def missing(player: str | None) -> Iterator[Place]:
+        return ((number, deals[number]) for number in ledger.missing(player, len(deals)))
+
+    total = len(players) * len(deals)
+    done = sum(ledger.count(player, len(deals)) for player in players)
+    if done == total:
+        return
+    with closing(dispatcher.play({player: missing(player) for player in players})) as results:
+        for played in results:
+            ledger.add(played)
+            done += len(played)
+            if on_progress:
+                on_progress(done, total)
+    marks = dict(ledger.header["fingerprints"])
+    for label, source in dispatcher.setup.sources.items():
+        if source.kind == "live" and marks[label]:  # it may have imported more while it played
+            files = [m for m in fingerprint(source, None) if m.startswith("file ")]
+            marks[label] = list(dict.fromkeys([*marks[label], *files]))
+    ledger.update(fingerprints=marks)
 
 
 def _check_workers(jobs: int, scheduler: str | None, time_limit: Any) -> Workers:
@@ -139,18 +201,18 @@ def open_ledger(
 def grow(
     ledger: Ledger,
     wanted: dict[str, Any],
-    lineup: dict[str, dict[str, str] | None],
+    lineup: Lineup,
     fingerprints: dict[str, list[str]],
 ) -> None:
-    """Make room for more agents and more deals. What the benchmark has already, it keeps."""
+    """Make room for more agents and more deals. A group is made of the runs last given."""
     stored = ledger.header
     for label, seeds in lineup.items():
         if label in (stored["groups"] if seeds is None else stored["agents"]):
             raise ValueError(
                 f"{label} has changed between a group and one agent: give it a new label"
             )
-    labels = [name for label, seeds in lineup.items() for name in (seeds or {"": label}).values()]
-    groups = {label: stored["groups"].get(label, {}) | s for label, s in lineup.items() if s}
+    labels = [name for label in lineup for name in runs_of(lineup, label)]
+    groups = {label: seeds for label, seeds in lineup.items() if seeds}
     longest = max(stored, wanted, key=lambda header: header["deals"])
     ledger.update(
         agents=list(dict.fromkeys([*stored["agents"], *labels])),

@@ -1,12 +1,14 @@
-"""95% intervals and tests for win rates."""
+"""95% intervals and tests for win rates and scores."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from statistics import NormalDist
+
+import numpy as np
 
 from solitaire_agents.support.estimates import Estimate as Estimate
 from solitaire_agents.support.estimates import wilson as wilson
-from solitaire_envs.arrays import Bools
+from solitaire_envs.arrays import Bools, Doubles
 
 
 def paired_difference(both: int, first: int, second: int, neither: int) -> Estimate:
@@ -77,6 +79,40 @@ def difference_over_seeds(one: Bools, two: Bools) -> tuple[Estimate, float]:
     return Estimate(value, max(-1.0, value - margin(0.05)), min(1.0, value + margin(0.05))), p_value
 
 
+def sum_of_means(tables: Sequence[Doubles], least_error: float = 0.0) -> Estimate:
+    """The sum of the means of tables `[run, deal]` on the same deals, such as one less another.
+
+    Two of Student's intervals are joined: one over the deals, and one over each table's runs, with
+    Welch's degrees of freedom. `least_error` is added in quadrature to the deals' standard error.
+    A single deal says nothing of the spread, so its interval is infinite.
+    """
+    by_deal = np.sum([table.mean(axis=0) for table in tables], axis=0)
+    value, deals = float(by_deal.mean()), len(by_deal)
+    if deals == 1:
+        return Estimate(value, -math.inf, math.inf)
+    error = math.hypot(math.sqrt(by_deal.var(ddof=1) / deals), least_error)
+    variance, freedom = seed_variance(tables)
+    margin = math.hypot(student(deals - 1) * error, student(freedom) * math.sqrt(variance))
+    return Estimate(value, value - margin, value + margin)
+
+
+def seed_variance(tables: Sequence[Doubles]) -> tuple[float, int]:
+    """What the choice of runs adds to a sum of means' variance, and its degrees of freedom."""
+    parts = [(t.mean(axis=1).var(ddof=1) / len(t), len(t) - 1) for t in tables if len(t) > 1]
+    total = float(sum(variance for variance, _ in parts))
+    squares = sum((variance / total) ** 2 / freedom for variance, freedom in parts) if total else 1
+    return total, max(1, int(1 / squares + 1e-9))
+
+
+def student(freedom: int, level: float = 0.05) -> float:
+    """The value that Student's |t| passes with the chance `level`."""
+    if freedom > 500:  # the series' next term is below 1e-4
+        z = NormalDist().inv_cdf(1 - level / 2)
+        return z + (z**3 + z) / (4 * freedom)
+    angle = _root(lambda angle: _student(angle, freedom) > 1 - level, 0.0, math.pi / 2)
+    return math.sqrt(freedom) * math.tan(angle)
+
+
 def _deal_variance(won: Bools) -> float:
     """The part of the mean's variance that is due to the deals, by a two-way analysis."""
     (runs, deals), by_deal, by_run = won.shape, won.mean(axis=0), won.mean(axis=1)
@@ -89,8 +125,7 @@ def _seed_margin(won: Bools, level: float) -> float:
     runs = len(won)
     if runs == 1:
         return 0.0
-    angle = _root(lambda angle: _student(angle, runs - 1) > 1 - level, 0.0, math.pi / 2)
-    return math.tan(angle) * float(won.mean(axis=1).std())
+    return student(runs - 1, level) * float(won.mean(axis=1).std()) / math.sqrt(runs - 1)
 
 
 def _student(angle: float, freedom: int) -> float:

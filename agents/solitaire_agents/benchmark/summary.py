@@ -1,7 +1,8 @@
 """A benchmark's figures, worked out from its records."""
 
 import dataclasses
-from collections import Counter, defaultdict
+import math
+from collections import Counter
 from itertools import combinations
 from typing import Any
 
@@ -9,14 +10,23 @@ import numpy as np
 
 from solitaire_agents.benchmark import statistics
 from solitaire_agents.benchmark.ledger import Ledger
+from solitaire_agents.benchmark.outcomes import Outcomes, outcomes_of
 from solitaire_agents.benchmark.published import Reference, references
-from solitaire_agents.benchmark.records import FAILURES
-from solitaire_agents.benchmark.statistics import Estimate, over_seeds
+from solitaire_agents.benchmark.records import (
+    FAILURES,
+    PERSON,
+    Lineup,
+    is_numbered,
+    lineup_of,
+    runs_of,
+    variant_of,
+)
+from solitaire_agents.benchmark.statistics import Estimate, over_seeds, sum_of_means
 from solitaire_agents.support.stored import Format
-from solitaire_envs import Deal, Game
+from solitaire_envs import Deal
 from solitaire_envs.arrays import Bools
 
-FORMAT = Format("solitaire-rl/summary", 2, "summary")
+FORMAT = Format("solitaire-rl/summary", 3, "summary")
 _EXAMPLES = 20
 
 
@@ -39,6 +49,18 @@ class AgentResult:
     """Its win rate on the deals that the solver proved winnable."""
     seeds: dict[str, Estimate] | None = None
     """For a group, each seed's win rate. The other figures then take in all its runs."""
+    scores: dict[str, Estimate] = dataclasses.field(default_factory=dict)
+    """The mean of each of the game's scores."""
+    is_person: bool = False
+
+    @property
+    def failed(self) -> int:
+        """The games in which it raised, crashed, ran out of time or kept playing illegal moves."""
+        return sum(self.results.get(kind, 0) for kind in FAILURES)
+
+    @property
+    def deals(self) -> int:
+        return self.games // len(self.seeds or "1")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -51,6 +73,11 @@ class PairResult:
     p_value: float
     examples: list[int]
     """The places of the first few deals that only one of them won."""
+    scores: dict[str, Estimate] = dataclasses.field(default_factory=dict)
+    """For each of the game's scores, the first's mean less the second's."""
+    deals: int = 0
+    """How many deals both have played. All the pair's figures are on those."""
+    win_rates: tuple[float, float] = (0.0, 0.0)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -67,90 +94,98 @@ class Summary:
     verdicts: dict[str, int] | None
     reused: int = dataclasses.field(default=0, compare=False)
     """How many of the games were in the folder before this call."""
+    reuse_checks: dict[str, str] = dataclasses.field(default_factory=dict, compare=False)
+    """For each agent that had such games, how they were checked."""
+    objective: str = "win"
+    """What tables lead with: "win", or the score that the environment pays as its reward."""
 
     def as_json(self) -> dict[str, Any]:
-        return FORMAT.stamp({name: v for name, v in _plain(self).items() if name != "reused"})
+        fields = plain(self)
+        del fields["reused"], fields["reuse_checks"]
+        return FORMAT.stamp(fields)
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
+    """As JSON holds it. That has no infinity, so an unbounded interval ends in None."""
     if dataclasses.is_dataclass(value) or hasattr(value, "_asdict"):
-        fields = vars(value) if dataclasses.is_dataclass(value) else value._asdict()
-        return {name: _plain(field) for name, field in fields.items()}
+        value = vars(value) if dataclasses.is_dataclass(value) else value._asdict()
     if isinstance(value, dict):
-        return {name: _plain(item) for name, item in value.items()}
-    return [_plain(item) for item in value] if isinstance(value, list | tuple) else value
+        return {name: plain(item) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    return None if isinstance(value, float) and math.isinf(value) else value
 
 
-def summarise(
-    ledger: Ledger,
-    header: dict[str, Any],
-    lineup: dict[str, dict[str, str] | None],
-    game: Game,
-    comparable: bool,
-) -> Summary:
-    """Of the deals in `header`. `comparable` says that they are random, under the usual limit."""
-    deals, verdicts, winnable = header["deals"], None, None
-    if ledger.count(None, deals) == deals:
-        verdicts, winnable = Counter[str](), np.zeros(deals, bool)
-        for record in ledger.games(None, deals):
-            verdicts[record.result] += 1
-            winnable[record.number] = record.result == "winnable"
-    wins = {label: np.zeros((len(seeds or "1"), deals), bool) for label, seeds in lineup.items()}
+def objective_of(reward: str) -> str:
+    """The reward "progress" is only a means to winning."""
+    return "win" if reward == "progress" else reward
+
+
+def summarise(ledger: Ledger, lineup: Lineup | None = None, deals: int | None = None) -> Summary:
+    """Of `lineup` on the first `deals`; by default, of everyone on the deals that they finished."""
+    header, variant = ledger.header, variant_of(ledger.header)
+    lineup, game = lineup or lineup_of(header), variant.game
+    everyone = {label: outcomes_of(ledger, runs_of(lineup, label), deals) for label in lineup}
+    played = {label: each for label, each in everyone.items() if each.deals}
+    longest = max(played, key=lambda label: played[label].deals, default=None)
+    deals = played[longest].deals if longest else 0
+    verdicts = (
+        [r.result for r in ledger.games(None, deals)] if ledger.unbroken(None) >= deals else []
+    )
+    winnable = np.array([verdict == "winnable" for verdict in verdicts], np.bool_)
+    results = [
+        dataclasses.replace(
+            _agent_result(label, lineup[label], each, winnable),
+            sees_hidden_cards=game.shows_hidden_cards,
+            is_person=header["fingerprints"].get(label) == PERSON,
+        )
+        for label, each in played.items()
+    ]
+    is_comparable = is_numbered(header) and "max_episode_steps" not in variant.options
     return Summary(
         header["env_id"],
         header["options"],
         deals,
-        header["deal_set"],
+        ledger.describe(runs_of(lineup, longest)[0], deals) if longest else header["deal_set"],
         header["seed"],
         header["package_version"],
-        [_agent_result(ledger, a, lineup[a], game, won, winnable) for a, won in wins.items()],
-        [_pair_result(a, b, wins[a], wins[b]) for a, b in combinations(wins, 2)],
-        references(game) if comparable else [],
-        None if verdicts is None else dict(sorted(verdicts.items())),
+        results,
+        [_pair_result(a, b, played[a], played[b]) for a, b in combinations(played, 2)],
+        references(game) if is_comparable else [],
+        dict(sorted(Counter(verdicts).items())) or None,
+        objective=objective_of(variant.reward),
     )
 
 
 def _agent_result(
-    ledger: Ledger,
-    agent: str,
-    seeds: dict[str, str] | None,
-    game: Game,
-    won: Bools,
-    winnable: Bools | None,
+    agent: str, seeds: dict[str, str] | None, played: Outcomes, winnable: Bools
 ) -> AgentResult:
-    """Also fills in `won`, which has a row for each run."""
-    results, scores = Counter[str](), defaultdict[str, float](float)
-    moves, illegal, seconds, failure = 0, 0, 0.0, None
-    for row, label in zip(won, seeds.values() if seeds else [agent], strict=True):
-        for record in ledger.games(label, len(row)):
-            row[record.number] = record.result == "won"
-            results[record.result] += 1
-            moves, illegal = moves + len(record.moves), illegal + record.illegal_moves
-            seconds += record.seconds
-            for name, score in record.scores.items():
-                scores[name] += score
-            if failure is None and record.result in FAILURES:
-                failure = (record.deal, record.message)
-    games, any_winnable = won.size, winnable is not None and winnable.any()
+    won, games, winnable = played.won, played.won.size, winnable[: played.deals]
+    # Added up in order, so that a folder's means keep their last digits from release to release.
+    means = {name: float(table.cumsum()[-1]) / games for name, table in played.scores.items()}
+    scores = {n: sum_of_means([t])._replace(value=means[n]) for n, t in played.scores.items()}
     return AgentResult(
         agent=agent,
-        sees_hidden_cards=game.shows_hidden_cards,
+        sees_hidden_cards=False,
         games=games,
-        wins=results["won"],
+        wins=played.results["won"],
         win_rate=over_seeds(won),
-        mean_scores={name: total / games for name, total in scores.items()},
-        mean_moves=moves / games,
-        illegal_moves=illegal,
-        seconds_per_game=seconds / games,
-        results=dict(sorted(results.items())),
-        failure=failure,
-        share_of_winnable=over_seeds(won[:, winnable]) if any_winnable else None,
+        mean_scores=means,
+        mean_moves=played.moves / games,
+        illegal_moves=played.illegal_moves,
+        seconds_per_game=played.seconds / games,
+        results=dict(sorted(played.results.items())),
+        failure=played.failure,
+        share_of_winnable=over_seeds(won[:, winnable]) if winnable.any() else None,
         seeds=dict(zip(seeds, map(over_seeds, won[:, None]), strict=True)) if seeds else None,
+        scores=scores,
     )
 
 
-def _pair_result(first: str, second: str, one: Bools, two: Bools) -> PairResult:
+def _pair_result(first: str, second: str, ours: Outcomes, others: Outcomes) -> PairResult:
     """A group counts as winning the deals that most of its runs won."""
+    deals = min(ours.deals, others.deals)
+    one, two = ours.won[:, :deals], others.won[:, :deals]
     mine, theirs = one.mean(axis=0) > 0.5, two.mean(axis=0) > 0.5
     only_one, only_two = int((mine > theirs).sum()), int((theirs > mine).sum())
     if len(one) == len(two) == 1:
@@ -160,4 +195,11 @@ def _pair_result(first: str, second: str, one: Bools, two: Bools) -> PairResult:
     else:
         difference, p_value = statistics.difference_over_seeds(one, two)
     examples = np.flatnonzero(mine != theirs)[:_EXAMPLES].tolist()
-    return PairResult(first, second, only_one, only_two, difference, p_value, examples)
+    scores = {
+        name: sum_of_means([table[:, :deals], -others.scores[name][:, :deals]])
+        for name, table in ours.scores.items()
+    }
+    rates = float(one.mean()), float(two.mean())
+    return PairResult(
+        first, second, only_one, only_two, difference, p_value, examples, scores, deals, rates
+    )

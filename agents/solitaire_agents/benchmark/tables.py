@@ -1,10 +1,13 @@
 """A summary as rows of text, shared by the terminal and the report."""
 
+import math
 from typing import NamedTuple
 
-from solitaire_agents.benchmark.records import FAILURES
 from solitaire_agents.benchmark.statistics import Estimate
-from solitaire_agents.benchmark.summary import Summary
+from solitaire_agents.benchmark.summary import AgentResult, PairResult, Summary
+
+_Row = list[tuple[str, str]]
+"""Each column's heading and text."""
 
 
 class TextTable(NamedTuple):
@@ -21,8 +24,24 @@ def _duration(seconds: float) -> str:
     return f"{seconds:.2f} s" if seconds >= 0.1 else f"{1000 * seconds:.1f} ms"
 
 
-def _mark(name: str, sees_hidden_cards: bool) -> str:
+def score_interval(estimate: Estimate) -> str:
+    _, low, high = estimate
+    return "unknown" if math.isinf(high) else f"{low:+.2f} to {high:+.2f}"
+
+
+def marked(name: str, sees_hidden_cards: bool) -> str:
     return f"{name} (sees hidden cards)" if sees_hidden_cards else name
+
+
+def name_of(result: AgentResult, summary: Summary) -> str:
+    """With all that sets its figures apart from the others'."""
+    marks = {
+        "sees hidden cards": result.sees_hidden_cards,
+        f"first {result.deals:,} deals": result.deals < summary.deals,
+        f"{result.failed:,} failed": result.failed,
+    }
+    shown = ", ".join(mark for mark, applies in marks.items() if applies)
+    return f"{result.agent} ({shown})" if shown else result.agent
 
 
 def description(summary: Summary) -> str:
@@ -33,34 +52,62 @@ def description(summary: Summary) -> str:
 
 
 def text_tables(summary: Summary) -> list[TextTable]:
-    header = ["Agent", "Wins", "95% interval", "Progress", "Moves", "Illegal", "Time"]
-    agents = TextTable("Agents", header + ["Of winnable"] * bool(summary.verdicts), [])
-    for result in summary.agents:
-        row = [_mark(result.agent, result.sees_hidden_cards), f"{result.win_rate.value:.2%}"]
-        row += [interval(result.win_rate), f"{result.mean_scores['progress']:.3f}"]
-        row += [f"{result.mean_moves:.1f}", f"{result.illegal_moves:,}"]
-        row.append(_duration(result.seconds_per_game))
-        if summary.verdicts:
-            share = result.share_of_winnable
-            row.append(f"{share.value:.2%} ({interval(share)})" if share else "none")
-        agents.rows.append(row)
-        for seed, rate in (result.seeds or {}).items():
-            row = [f"  seed {seed}", f"{rate.value:.2%}", interval(rate)]
-            agents.rows.append(row + [""] * (len(agents.header) - len(row)))
-    grouped = any(result.seeds for result in summary.agents)
-    pairs = TextTable(
-        "Differences on the same deals",
-        ["Pair", "Points", "95% interval", "p-value" if grouped else "McNemar p"],
-        [],
-    )
-    for pair in summary.pairs:
-        value, low, high = (f"{100 * share:+.2f}" for share in pair.difference)
-        p_value = "< 0.0001" if pair.p_value < 1e-4 else f"{pair.p_value:.4f}"
-        pairs.rows.append([f"{pair.first} − {pair.second}", value, f"{low} to {high}", p_value])
-    published = TextTable("Known figures under these rules", ["Figure", "Wins", "Source"], [])
-    for label, win_rate, source, sees in summary.references:
-        published.rows.append([_mark(label, sees), f"{win_rate:.2%}", source])
-    return [table for table in (agents, pairs, published) if table.rows]
+    agents = [row for result in summary.agents for row in _agent_rows(result, summary)]
+    pairs = [_pair_row(pair, summary) for pair in summary.pairs]
+    published = [
+        [("Figure", marked(label, sees)), ("Wins", f"{win_rate:.2%}"), ("Source", source)]
+        for label, win_rate, source, sees in summary.references
+    ]
+    titled = {
+        "Agents": agents,
+        "Differences on the same deals": pairs,
+        "Known figures under these rules": published,
+    }
+    return [
+        TextTable(title, [name for name, _ in rows[0]], [[text for _, text in row] for row in rows])
+        for title, rows in titled.items()
+        if rows
+    ]
+
+
+def _objective(scores: dict[str, Estimate], summary: Summary) -> _Row:
+    if summary.objective not in scores:
+        return []
+    score, name = scores[summary.objective], summary.objective.capitalize()
+    return [(f"{name} score", f"{score.value:+.2f}"), ("95% interval", score_interval(score))]
+
+
+def _agent_rows(result: AgentResult, summary: Summary) -> list[_Row]:
+    lead = _objective(result.scores, summary)
+    rest = [
+        ("Progress", f"{result.mean_scores['progress']:.3f}"),
+        ("Moves", f"{result.mean_moves:.1f}"),
+        ("Illegal", f"{result.illegal_moves:,}"),
+        ("Time", "" if result.is_person else _duration(result.seconds_per_game)),
+    ]
+    if summary.verdicts:
+        share = result.share_of_winnable
+        rest.append(("Of winnable", f"{share.value:.2%} ({interval(share)})" if share else "none"))
+
+    def wins(rate: Estimate) -> _Row:
+        return [("Wins", f"{rate.value:.2%}"), ("95% interval", interval(rate))]
+
+    rows = [[("Agent", name_of(result, summary)), *lead, *wins(result.win_rate), *rest]]
+    for seed, rate in (result.seeds or {}).items():
+        blank = [("", "")]
+        rows.append([("", f"  seed {seed}"), *blank * len(lead), *wins(rate), *blank * len(rest)])
+    return rows
+
+
+def _pair_row(pair: PairResult, summary: Summary) -> _Row:
+    row = [("Pair", f"{pair.first} − {pair.second}"), *_objective(pair.scores, summary)]
+    if any(each.deals < summary.deals for each in summary.pairs):
+        row += [("Deals", f"{pair.deals:,}"), ("Wins", "{:.1%} − {:.1%}".format(*pair.win_rates))]
+    value, low, high = (f"{100 * share:+.2f}" for share in pair.difference)
+    test = "p-value" if any(result.seeds for result in summary.agents) else "McNemar p"
+    p_value = "< 0.0001" if pair.p_value < 1e-4 else f"{pair.p_value:.4f}"
+    points = "Points" if summary.objective == "win" else "Points of wins"
+    return [*row, (points, value), ("95% interval", f"{low} to {high}"), (test, p_value)]
 
 
 def notes(summary: Summary) -> list[str]:
@@ -71,10 +118,15 @@ def notes(summary: Summary) -> list[str]:
     for result in summary.agents:
         if len(result.seeds or ()) > 1:
             lines.append(f"The intervals for {result.agent} cover both its seeds and the deals.")
-        if result.failure:
-            failed = sum(result.results.get(kind, 0) for kind in FAILURES)
+        if result.deals < summary.deals:
+            who = f"{result.agent}, a person," if result.is_person else result.agent
             lines.append(
-                f"{result.agent} failed in {failed:,} of {result.games:,} games, which count as "
-                f"losses. First on deal {result.failure[0]}: {result.failure[1]}"
+                f"{who} has played {result.deals:,} of the {summary.deals:,} deals, and is "
+                "compared with the others on those alone."
+            )
+        if result.failure:
+            lines.append(
+                f"{result.agent} failed in {result.failed:,} of {result.games:,} games, which "
+                f"count as losses. First on deal {result.failure[0]}: {result.failure[1]}"
             )
     return lines

@@ -29,11 +29,15 @@ def command(
     time_limit: Annotated[
         float | None, typer.Option(metavar="SECONDS", help="A game that takes longer is lost.")
     ] = None,
+    retry_errors: Annotated[
+        bool, typer.Option("--retry-errors", help="Play stored games that ended in an error again.")
+    ] = False,
     deal_format: flags.DealFormat = None,
 ) -> None:
     """Compare agents on the same deals."""
     from solitaire_agents import bench
     from solitaire_agents.cli.terminal import on_interrupt, progress_bar
+    from solitaire_agents.support.blame import printable
 
     env_id, options, game = flags.rules(env, "bench", option)
     advice = "The same command carries on." if out else "With --out, a benchmark can carry on."
@@ -49,12 +53,15 @@ def command(
             scheduler=scheduler,
             winnable=winnable,
             time_limit=time_limit,
+            retry_errors=retry_errors,
             on_progress=show,
         )
     print_summary(summary)
     if out:
         total = sum(result.games for result in summary.agents)
         print(f"Reused {summary.reused:,} stored games, and played {total - summary.reused:,}.")
+        for label, check in summary.reuse_checks.items():
+            print(printable(f"Stored games of {label}: {check}."))
         print(f"Report: {out / 'report.html'}")
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import gymnasium as gym
 
-from solitaire_agents.agent import Agent, as_action
+from solitaire_agents.agent import Agent, as_action, game_seen_by
 from solitaire_agents.support.blame import describe
 from solitaire_agents.support.environments import unwrap
 from solitaire_envs import Deal
@@ -61,8 +61,13 @@ class Episode:
 
     def _moves(self) -> Iterator[Move]:
         inner, in_a_row = unwrap(self._env), 0
+        own = game_seen_by(self.agent, inner.game)
+        is_usual = own == inner.game
         while not self.result:
-            seen, mask = self.observation, inner.action_masks()
+            if is_usual:
+                seen, mask = self.observation, inner.action_masks()
+            else:
+                seen, mask = own.observe(inner.get_state())
             action = self.agent.act(seen, mask)
             if action is None:
                 self.result = "conceded"

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from solitaire_agents.agent import game_seen_by
 from solitaire_envs import Batch, Deal, Game
-from solitaire_envs.arrays import Doubles, Words
+from solitaire_envs.arrays import Bools, Bytes, Doubles, Words
 
 
 class Finished(NamedTuple):
@@ -23,6 +24,7 @@ def play_together(
     game: Game, agent: Any, deals: Sequence[Deal], step_limit: int, reward: str = "progress"
 ) -> Iterator[Finished]:
     """Each game as it ends. The batch shrinks as it goes, so that a long game costs no more."""
+    game = game_seen_by(agent, game)
     batch = Batch(
         game, len(deals), reward=reward, max_episode_steps=step_limit, autoreset_mode="Disabled"
     )
@@ -33,9 +35,8 @@ def play_together(
     while live.any():
         actions = np.zeros(len(live), np.int64)
         whole = live.all()
-        actions[live] = agent.act_batch(
-            *((observations, masks) if whole else (observations[live], masks[live]))
-        )
+        seen = (observations, masks) if whole else (observations[live], masks[live])
+        actions[live] = _choices(agent, *seen)
         result = batch.step(actions, None if whole else live)
         if step == len(lines):
             lines = np.concatenate([lines, lines])
@@ -52,19 +53,21 @@ def play_together(
             places, lines, totals, live = places[live], lines[:, live], totals[live], live[live]
 
 
+def _choices(agent: Any, observations: Bytes, masks: Bools) -> Any:
+    chosen = agent.act_batch(observations, masks)
+    actions = np.asarray(chosen.cpu() if hasattr(chosen, "cpu") else chosen)
+    if actions.dtype.kind not in "iu" or actions.shape not in ((len(masks),), (len(masks), 1)):
+        raise ValueError(
+            f"act_batch should give {len(masks)} whole numbers, "
+            f"not {actions.dtype} of shape {actions.shape}"
+        )
+    return actions.reshape(-1)
+
+
 def _finished(
     batch: Batch, result: Any, games: Words, places: Words, lines: Any, totals: Doubles
 ) -> Iterator[Finished]:
-    states = batch.get_state()[games]
-    for game, state in zip(games.tolist(), states, strict=True):
-        if result.illegal[game]:
-            ending = "illegal"
-        else:
-            ending = (
-                "won"
-                if result.success[game]
-                else "lost"
-                if result.terminated[game]
-                else "truncated"
-            )
-        yield Finished(int(places[game]), ending, lines[:, game].tolist(), state, totals[game])
+    flags = [result.illegal[games], result.success[games], result.terminated[games]]
+    endings = np.select(flags, ["illegal", "won", "lost"], "truncated").tolist()
+    actions, states = lines[:, games].T.tolist(), batch.get_state()[games]
+    return map(Finished, places[games].tolist(), endings, actions, states, totals[games].tolist())

@@ -1,5 +1,6 @@
 """Anyone's network as an agent."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -13,10 +14,16 @@ from solitaire_envs.arrays import Bools, Bytes, Doubles, Words
 def network_agent(network: Any, game: Game, name: str) -> "GreedyAgent | RecurrentAgent":
     kind = RecurrentAgent if has_memory(network) else GreedyAgent
     agent = kind(as_network(network, game, name))
-    for stated in ("version", "observation"):
-        if hasattr(network, stated):
-            setattr(agent, stated, getattr(network, stated))
+    copy_statements(network, agent)
     return agent
+
+
+def copy_statements(source: Any, agent: Any) -> None:
+    """Pass on what a user's object says of itself to the agent that is made from it."""
+    for name in ("version", "observation"):
+        if isinstance(stated := getattr(source, name, None), str | int | float):
+            with suppress(AttributeError):  # the agent may be frozen
+                setattr(agent, name, getattr(agent, name, stated))
 
 
 def _best_actions(network: CheckedNetwork, observations: Bytes, masks: Bools) -> Words:

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from solitaire_agents.agent import Agent
+from solitaire_agents.agent import Agent, game_seen_by
 from solitaire_agents.network.protocol import is_network
-from solitaire_agents.players.networks import BatchAgent, network_agent
+from solitaire_agents.players.networks import BatchAgent, copy_statements, network_agent
 from solitaire_agents.players.sb3_agent import from_model, is_model
 from solitaire_agents.support.blame import blamed
 from solitaire_agents.support.environments import game_of, reward_of
@@ -25,6 +25,7 @@ _LACKS = "lacks reset() and act(observation, mask), and has no evaluate(observat
 class FunctionAgent:
     def __init__(self, function: Callable[..., int | None], **options: Any) -> None:
         self.function, self.options = function, options
+        copy_statements(function, self)
 
     def reset(self) -> None:
         pass
@@ -35,6 +36,8 @@ class FunctionAgent:
 
 def user_maker(name: str, source: Any, env: Any, options: dict[str, Any]) -> Maker:
     game, reward = game_of(env), reward_of(env)
+    with blamed(f"agent {name!r} cannot be given its observation"):
+        game = game_seen_by(source, game)
     spec = getattr(getattr(env, "unwrapped", None), "spec", None)
     if _is_made(source):
         if options:
@@ -73,7 +76,9 @@ def user_maker(name: str, source: Any, env: Any, options: dict[str, Any]) -> Mak
         blank.spec = spec  # for a factory that wants to make more like it
         with blamed(f"cannot make agent {name!r}"):
             made = source(*[blank][: len(plain)], **options | ({"seed": seed} if seeded else {}))
-        return _as_agent(name, made, game)
+        agent = _as_agent(name, made, game)
+        copy_statements(source, agent)
+        return agent
 
     return make
 
@@ -86,8 +91,12 @@ def _is_made(source: Any) -> bool:
 
 
 def _as_agent(name: str, made: Any, game: Game) -> Agent:
+    with blamed(f"agent {name!r} cannot be given its observation"):
+        game = game_seen_by(made, game)
     if is_model(made):
-        return network_agent(from_model(made, game), game, "the model")
+        agent = network_agent(from_model(made, game), game, "the model")
+        copy_statements(made, agent)
+        return agent
     if isinstance(made, Agent):
         return made
     if hasattr(made, "act_batch"):

@@ -1,6 +1,6 @@
 """Saying in one line what went wrong in a user's code."""
 
-import functools
+import os
 import site
 import sysconfig
 import traceback
@@ -11,7 +11,8 @@ from pathlib import Path
 import solitaire_envs
 
 PACKAGES = (Path(__file__).parents[1], Path(solitaire_envs.__file__).parent)
-_LIBRARIES = (*PACKAGES, sysconfig.get_path("stdlib"), *site.getsitepackages(), site.USER_SITE)
+_FOLDERS = (*PACKAGES, sysconfig.get_path("stdlib"), *site.getsitepackages(), site.USER_SITE)
+_LIBRARIES = ("<frozen", *(f"{Path(folder)}{os.sep}" for folder in _FOLDERS if folder))
 _LONGEST = 400
 
 
@@ -20,11 +21,9 @@ def printable(text: object) -> str:
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(text))
 
 
-@functools.lru_cache(4096)
 def is_users(filename: str) -> bool:
     """Whether a file is the user's own, and no part of Python, a library or this project."""
-    inside = Path(filename).is_relative_to
-    return not filename.startswith("<frozen") and not any(map(inside, filter(None, _LIBRARIES)))
+    return not filename.startswith(_LIBRARIES)
 
 
 def describe(error: BaseException) -> str:

@@ -3,6 +3,8 @@
 import hashlib
 import importlib.util
 import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import reduce
 from importlib import import_module, invalidate_caches
 from pathlib import Path
@@ -21,15 +23,51 @@ def load(name: str) -> Any:
     _forget_if_edited()
     before = set(sys.modules)
     try:
-        is_file = where.endswith(".py")
-        module = _import_file(Path(where).resolve()) if is_file else import_from_here(where)
+        module = _import(where)
         before.discard(module.__name__)
     finally:
-        for new in sys.modules.keys() - before - {"__main__", "__mp_main__"}:
-            file = getattr(sys.modules[new], "__dict__", {}).get("__file__")
-            if isinstance(file, str) and Path(file).is_absolute() and is_users(file):
-                _sources.setdefault(new, (Path(file), _read(Path(file))))
+        _remember(sys.modules.keys() - before)
     return reduce(getattr, attribute.split("."), module)
+
+
+def file_of(name: str) -> Path | None:
+    """The user's file that holds what `load` gave for `name`."""
+    return _users_file(_import(name.rpartition(":")[0]))
+
+
+def loaded_files() -> set[Path]:
+    """The user's own source files that this process has imported."""
+    files = filter(None, map(_users_file, list(sys.modules.values())))
+    return {file for file in files if file.suffix == ".py"}
+
+
+@contextmanager
+def watching_imports(wanted: bool = True) -> Iterator[None]:
+    """Let `load` also notice edits to the modules that its code imports later, within the block."""
+    count = len(sys.modules)
+    try:
+        yield
+    finally:
+        if wanted and len(sys.modules) > count:
+            _remember(list(sys.modules)[count:])
+
+
+def _import(where: str) -> ModuleType:
+    return _import_file(Path(where).resolve()) if where.endswith(".py") else import_from_here(where)
+
+
+def _users_file(module: object) -> Path | None:
+    # Not `getattr`, which would make a lazy module load itself.
+    file = object.__getattribute__(module, "__dict__") if isinstance(module, ModuleType) else {}
+    name = file.get("__file__")
+    is_own = isinstance(name, str) and is_users(name) and Path(name).is_absolute()
+    return Path(str(name)) if is_own else None
+
+
+def _remember(names: Iterable[str]) -> None:
+    for name in set(names) - {"__main__", "__mp_main__"}:
+        if file := _users_file(sys.modules.get(name)):
+            _sources.setdefault(name, (file, _read(file)))
 
 
 def import_from_here(module: str) -> ModuleType:

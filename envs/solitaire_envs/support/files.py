@@ -11,6 +11,17 @@ __all__ = ["atomic_writer", "write_text"]
 
 
 @contextmanager
+def naming(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Add `path` to a system error that names no file, as that of a full disk does not."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno and error.filename is None:
+            error.filename = os.fspath(path)
+        raise
+
+
+@contextmanager
 def atomic_writer(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """A binary file that replaces `path` only once the block has finished without an error."""
     target = Path(path)
@@ -18,7 +29,7 @@ def atomic_writer(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         raise FileNotFoundError(f"cannot write {target}: there is no folder {target.parent}")
     draft = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.tmp")
     try:
-        with draft.open("wb") as file:
+        with naming(target), draft.open("wb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())

@@ -13,6 +13,7 @@ from solitaire_agents.support.parallel.processes import Lost
 T = TypeVar("T")
 R = TypeVar("R")
 
+ENDED_WORKERS = "it ended every Dask worker that took it"
 _CONNECT_SECONDS = 10
 
 
@@ -60,7 +61,7 @@ def on_cluster(
             if not killed:
                 yield result  # type: ignore[misc]
             elif on_trial:
-                yield Lost(task, "it ended every Dask worker that took it")
+                yield Lost(task, ENDED_WORKERS)
             else:
                 suspects.append(task)
 

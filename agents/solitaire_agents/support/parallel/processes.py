@@ -1,6 +1,7 @@
 """Local workers that may crash or hang, and never outlive their parent.
 
-`concurrent.futures` cannot say which task killed a worker, and cannot end one worker alone.
+`concurrent.futures` cannot say which task killed a worker, and cannot end one worker alone. Pebble
+can, but it waits for ever on a task that ends its process with status 0.
 """
 
 import ctypes
@@ -11,9 +12,11 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Generator
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager, suppress
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection, wait
+from types import ModuleType
 from typing import Any, NamedTuple, TypeVar
 
 import cloudpickle
@@ -23,6 +26,8 @@ from solitaire_agents.support.blame import describe
 T = TypeVar("T")
 R = TypeVar("R")
 
+ENDED, TIMED_OUT = "its process ended with", "it ran past the time limit"
+"""How the cause of a loss begins."""
 _READY, _STARTED, _DONE, _RAISED = range(4)
 _PR_SET_PDEATHSIG = 1
 _KILLED = -9
@@ -45,10 +50,12 @@ def in_processes(
     jobs: int,
     time_limit: float | None = None,
     prepare: Callable[[T], object] | None = None,
+    with_main: bool = True,
 ) -> Generator[R | Lost, None, None]:
     """Results as they finish. `draw` gives a task, or None if it has none for now.
 
-    A task's `time_limit` runs from the end of `prepare(task)`.
+    A task's `time_limit` runs from the end of `prepare(task)`. Workers import the main script,
+    as `multiprocessing` has them do, unless `with_main` is false.
     """
     work = cloudpickle.dumps((function, prepare))
     idle: list[_Worker] = []
@@ -56,7 +63,7 @@ def in_processes(
     try:
         while True:
             while len(busy) < jobs and (task := draw()) is not None:
-                busy.append(idle.pop() if idle else _Worker(work))
+                busy.append(idle.pop() if idle else _Worker(work, with_main))
                 busy[-1].give(task)
             if not busy:
                 break
@@ -78,12 +85,29 @@ def in_processes(
             worker.kill()
 
 
+@contextmanager
+def _starting(with_main: bool) -> Iterator[None]:
+    """A worker inherits a blocked Ctrl-C, which would else raise in it while it still imports."""
+    main, can_block = sys.modules["__main__"], sys.platform != "win32"
+    if can_block:
+        resource_tracker.ensure_running()  # starting it unblocks signals
+        blocked = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        sys.modules["__main__"] = main if with_main else ModuleType("__main__")
+        yield
+    finally:
+        sys.modules["__main__"] = main
+        if can_block:
+            signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
+
+
 class _Worker:
-    def __init__(self, work: bytes) -> None:
+    def __init__(self, work: bytes, with_main: bool) -> None:
         context = multiprocessing.get_context("spawn")  # forking is unsafe beside threads
         self.pipe, theirs = context.Pipe()
         self.process = context.Process(target=_serve, args=(theirs,))
-        self.process.start()
+        with _starting(with_main):
+            self.process.start()
         theirs.close()
         self.deadline = math.inf
         self._work: bytes | None = work
@@ -120,7 +144,7 @@ class _Worker:
         if time.monotonic() < self.deadline:
             return []
         self.kill()
-        return [Lost(self._task, f"it ran past the time limit of {time_limit:g} s", timed_out=True)]
+        return [Lost(self._task, f"{TIMED_OUT} of {time_limit:g} s", timed_out=True)]
 
     def _death(self) -> Lost:
         self.process.join(_PARTING_SECONDS)
@@ -132,7 +156,7 @@ class _Worker:
                 'work under `if __name__ == "__main__":`'
             )
         how = f"signal {-code} ({signal.strsignal(-code)})" if code < 0 else f"exit status {code}"
-        return Lost(self._task, f"its process ended with {how}", from_outside=code == _KILLED)
+        return Lost(self._task, f"{ENDED} {how}", from_outside=code == _KILLED)
 
     def kill(self) -> None:
         self.process.kill()

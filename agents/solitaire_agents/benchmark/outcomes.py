@@ -1,0 +1,47 @@
+"""An entrant's games as arrays, from which all its figures are worked out."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+from solitaire_agents.benchmark.ledger import Ledger
+from solitaire_agents.benchmark.records import FAILURES
+from solitaire_envs import Deal
+from solitaire_envs.arrays import Bools, Doubles
+
+
+class Outcomes(NamedTuple):
+    """The arrays have a row for each run, and a column for each deal. The rest are totals."""
+
+    won: Bools
+    scores: dict[str, Doubles]
+    results: Counter[str]
+    moves: int
+    illegal_moves: int
+    seconds: float
+    failure: tuple[Deal, str] | None
+
+    @property
+    def deals(self) -> int:
+        return int(self.won.shape[1])
+
+
+def outcomes_of(ledger: Ledger, runs: list[str], most: int | None = None) -> Outcomes:
+    """On the deals that all the `runs` have played, from the first on; `most` of them at most."""
+    deals = min(*map(ledger.unbroken, runs), most or ledger.header["deals"])
+    won, scores = np.zeros((len(runs), deals), np.bool_), dict[str, Doubles]()
+    results, moves, illegal, seconds, failure = Counter[str](), 0, 0, 0.0, None
+    for row, run in enumerate(runs):
+        for record in ledger.games(run, deals):
+            won[row, record.number] = record.result == "won"
+            results[record.result] += 1
+            moves, illegal = moves + len(record.moves), illegal + record.illegal_moves
+            seconds += record.seconds
+            for name, score in record.scores.items():
+                if name not in scores:
+                    scores[name] = np.zeros(won.shape)
+                scores[name][row, record.number] = score
+            if failure is None and record.result in FAILURES:
+                failure = (record.deal, record.message)
+    return Outcomes(won, scores, results, moves, illegal, seconds, failure)

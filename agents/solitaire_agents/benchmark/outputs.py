@@ -1,0 +1,25 @@
+"""The files that are made from a benchmark's records. They cover everyone in its folder."""
+
+import json
+
+from solitaire_agents.benchmark.ledger import Ledger
+from solitaire_agents.benchmark.records import variant_of
+from solitaire_agents.benchmark.report import write_report
+from solitaire_agents.benchmark.spreadsheets import write_spreadsheets
+from solitaire_agents.benchmark.summary import summarise
+from solitaire_agents.support.folders import expendable
+from solitaire_envs.support.files import write_text
+
+SUMMARY = "summary.json"
+
+
+def write_outputs(ledger: Ledger) -> None:
+    """The summary, the spreadsheets and the report, once there is a game to show."""
+    folder, summary = ledger.path.parent, summarise(ledger)
+    if not summary.agents:
+        return
+    with expendable(folder / SUMMARY):
+        write_text(folder / SUMMARY, json.dumps(summary.as_json(), indent=2) + "\n")
+    write_spreadsheets(folder, summary, ledger)
+    with expendable(folder / "report.html"):
+        write_report(folder / "report.html", summary, ledger, variant_of(ledger.header).game)

@@ -1,0 +1,224 @@
+"""Deciding whether an agent is the one that played its stored games, by playing some again."""
+
+import hashlib
+import inspect
+import os
+import time
+import warnings
+from collections.abc import Callable
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from solitaire_agents.agent import game_seen_by
+from solitaire_agents.benchmark.dispatch import Dispatcher, ended_its_worker, timed_out
+from solitaire_agents.benchmark.ledger import Ledger
+from solitaire_agents.benchmark.playing import is_code, takes_batches
+from solitaire_agents.benchmark.records import FAILURES, PERSON, Record
+from solitaire_agents.engine import referee
+from solitaire_agents.network.catalog import BEST
+from solitaire_agents.players.catalog import Source
+from solitaire_agents.support import user_modules
+from solitaire_agents.support.environments import package_version
+
+_NEW_LABEL = "give it a new label, as in --agent NEW=AGENT, or choose another --out"
+_MOST_FAILED = 20
+_ROUNDING = 1e-5
+
+
+class _Effort(NamedTuple):
+    """How many games to play again: up to `most`, but only `least` once `seconds` have passed."""
+
+    least: int
+    most: int
+    seconds: float
+
+
+def fingerprint(source: Source, agent: Any) -> list[str]:
+    """Marks of the form "KIND VALUE". Only a stated version is taken as proof of anything."""
+    options = sorted((name, _identity(value)) for name, value in source.options.items())
+    maker = user_modules.load(source.value) if source.kind == "code" else source.value
+    stated = [getattr(each, "version", None) for each in (agent, maker)]
+    marks = [f"version {v}" for v in stated if isinstance(v, str | int | float)][:1]
+    marks.append(f"options {_digest(options)}")
+    if not is_code(source):
+        definition = source.value if source.kind == "built-in" else _identity(source.value)
+        return [*marks, f"definition {definition}", f"release {package_version()}"]
+    definition, files = "", user_modules.loaded_files()
+    with suppress(OSError, TypeError):  # it may have no source, as at a prompt
+        code = maker if inspect.isroutine(maker) or inspect.isclass(maker) else type(maker)
+        definition = _digest(inspect.getsource(code))
+    if source.kind == "code" and (own := user_modules.file_of(source.value)):
+        definition = _digest_of_file(own)
+        files |= set(own.parent.glob("*.py"))  # which it may import only while it plays
+    return [
+        *marks,
+        f"definition {definition}",
+        *sorted(f"file {_digest_of_file(f)}" for f in files),
+    ]
+
+
+def _identity(value: object) -> str:
+    """A file is known by what it holds, however its path is spelled."""
+    if isinstance(value, str | os.PathLike):
+        for path in (Path(value), Path(value, BEST)):
+            if os.path.isfile(path):  # noqa: PTH113  (pathlib's raises on a name that is too long)
+                return _digest_of_file(path)
+    return repr(value) if isinstance(value, str | int | float | None) else type(value).__name__
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:10]
+
+
+def _digest_of_file(path: Path) -> str:
+    with suppress(OSError), path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:10]
+    return "unreadable"
+
+
+def _of_kind(marks: list[str], *kinds: str) -> list[str]:
+    return [mark for mark in marks if mark.partition(" ")[0] in kinds]
+
+
+class ReuseCheck:
+    """Of one agent's stored games, leaving out those that are `due` to be played again anyway."""
+
+    def __init__(
+        self, ledger: Ledger, dispatcher: Dispatcher, label: str, due: Callable[[Record], bool]
+    ) -> None:
+        self._ledger, self._dispatcher, self._label = ledger, dispatcher, label
+        self._source, self._agent = dispatcher.setup.sources[label], dispatcher.agents[label]
+        self._stored: list[str] = ledger.header["fingerprints"].get(label, [])
+        self.marks = fingerprint(self._source, self._agent)
+        """What to store with its games from now on."""
+        self._sound: list[int] = []
+        self._failed: list[int] = []
+        for record in ledger.games(label) if ledger.count(label) else ():
+            if not due(record):
+                (self._failed if record.result in FAILURES else self._sound).append(record.number)
+
+    def run(self, is_complete: bool) -> str | None:
+        """Say how the games were checked, if there are any; or refuse an agent that has changed.
+
+        `is_complete` says that the agent is to play no new game.
+        """
+        count = len(self._sound) + len(self._failed)
+        if not count:
+            return None
+        if self._stored == PERSON:
+            raise ValueError(f"{self._label} is a person in this benchmark: choose another label")
+        if _of_kind(self._stored, "version") and (version := _of_kind(self.marks, "version")):
+            if self._differs_in("version", "options"):
+                raise self._changed("it states another version, or has other options")
+            return f"trusted, as it still states {version[0]}"
+        is_edited = not self._stored or not set(self._stored) <= set(self.marks)
+        effort = _Effort(20, 2000, 30) if is_edited else _Effort(6, min(200, 20 + count // 5), 3)
+        again = self._play_again(self._sample(effort.most), effort)
+        differing = [pair for pair in again if not self._is_same(*pair)]
+        if not differing:
+            reason = ", more than usual as its files or the release have changed" * is_edited
+            return f"{len(again):,} of {count:,} were played again{reason}, and came out the same"
+        if all(then.result in FAILURES for then, _ in differing):
+            return self._judge_failures(differing, is_edited)
+        return self._judge_difference(again, differing[0][0], is_complete)
+
+    def _differs_in(self, *kinds: str) -> bool:
+        stored = _of_kind(self._stored, *kinds)
+        return bool(stored) and stored != _of_kind(self.marks, *kinds)
+
+    def _changed(self, evidence: str, advice: str = _NEW_LABEL) -> ValueError:
+        return ValueError(
+            f"{self._label} has changed since it played its stored games (its weights, code or "
+            f"options): {evidence}; {advice}"
+        )
+
+    def _judge_failures(self, differing: list[tuple[Record, Record]], is_edited: bool) -> str:
+        """A few failures that do not recur in an unedited agent were accidents, as of a network."""
+        evidence = f"it no longer fails as it did on deal {differing[0][0].deal}"
+        retry = "--retry-errors plays the games that ended in an error again"
+        was_broken = len(self._failed) > max(1, len(self._sound))
+        if is_edited or (was_broken and not all(timed_out(then) for then, _ in differing)):
+            raise self._changed(evidence, f"{retry}; or {_NEW_LABEL}")
+        warnings.warn(
+            f"{self._label}'s failed games still count as losses, though {evidence}: {retry}",
+            stacklevel=4,
+        )
+        return "some were played again, and only failed games came out differently"
+
+    def _judge_difference(
+        self, again: list[tuple[Record, Record]], first: Record, is_complete: bool
+    ) -> str:
+        evidence = f"it now plays deal {first.deal} differently"
+        if self._source.kind != "built-in" and self._is_unrepeatable([now for _, now in again]):
+            if _of_kind(self.marks, "version"):
+                return f"trusted from now on, as it states {self.marks[0]}"
+            if self._differs_in("definition", "options"):
+                raise self._changed("its source differs, and it never plays a deal the same twice")
+            warnings.warn(
+                f"{self._label} does not play a deal the same way twice, so its stored games "
+                "cannot be checked: have it use its seed, or give it a `version` attribute",
+                stacklevel=4,
+            )
+            return "not checked, as it does not play a deal the same way twice"
+        is_older = self._source.kind == "built-in" and not self._differs_in("definition", "options")
+        is_older &= _of_kind(self._stored, "release") != _of_kind(self.marks, "release")
+        # Format 1 knew users' code by its name alone.
+        if not is_complete or not (is_older or (is_code(self._source) and not self._stored)):
+            raise self._changed(evidence + ", as this is another release" * is_older)
+        self.marks = self._stored
+        warnings.warn(
+            f"{self._label} now plays differently: these are the figures of its stored games",
+            stacklevel=4,
+        )
+        return f"kept from an earlier release, though {evidence}"
+
+    def _is_unrepeatable(self, played: list[Record]) -> bool:
+        """The order is reversed, to find agents whose games depend on the others."""
+        again = self._play_again(played[::-1], _Effort(len(played), len(played), 0))
+        return not all(self._is_same(*pair) for pair in again)
+
+    def _sample(self, size: int) -> list[Record]:
+        """A few of each kind come first, in case time runs out."""
+        shuffled = np.random.default_rng(0).permutation
+        sound, failed = shuffled(self._sound)[:size], shuffled(self._failed)[:_MOST_FAILED]
+        numbers = [*sound[:3], *failed[:3], *sound[3:], *failed[3:]]
+        return [self._ledger.get(self._label, number) for number in numbers]
+
+    def _play_again(self, games: list[Record], effort: _Effort) -> list[tuple[Record, Record]]:
+        """Each game as it was and as it is now. It stops early once it has found enough."""
+        stored, again = {record.number: record for record in games}, []
+        places = [(record.number, record.deal) for record in games]
+        results = self._dispatcher.check(self._label, places, any(map(ended_its_worker, games)))
+        deadline, has_differed = None, False
+        with closing(results):
+            for played in results:
+                deadline = deadline or time.monotonic() + effort.seconds
+                again += [(stored[now.number], now) for now in played]
+                has_differed |= any(now.moves != stored[now.number].moves for now in played)
+                if len(again) >= effort.least and (has_differed or time.monotonic() > deadline):
+                    break
+        return again
+
+    def _is_same(self, then: Record, now: Record) -> bool:
+        if (then.result, then.moves) == (now.result, now.moves) or timed_out(now):
+            return True
+        return takes_batches(self._agent) and self._parted_at_a_tie(then, now)
+
+    def _parted_at_a_tie(self, then: Record, now: Record) -> bool:
+        """A network's rounding depends on the size of its batch, and decides between equals."""
+        game = game_seen_by(self._agent, self._dispatcher.game)
+        state = game.deal_state(then.deal)
+        for moves in zip(then.moves, now.moves, strict=False):
+            actions = list(map(game.action_id, moves))
+            if actions[0] != actions[1] and hasattr(self._agent, "evaluate"):
+                observation, mask = game.observe(state)
+                with suppress(Exception):  # an agent's `evaluate` may be anything
+                    logits = self._agent.evaluate(observation[None], mask[None])[0][0][actions]
+                    return bool(np.isclose(*logits, rtol=_ROUNDING, atol=_ROUNDING / 100))
+            if actions[0] != actions[1]:
+                break
+            referee.replay(game, state, actions[:1])
+        return False
