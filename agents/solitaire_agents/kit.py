@@ -15,7 +15,7 @@ from solitaire_agents.engine.features import Features, Standing
 from solitaire_envs import Deal, Game
 from solitaire_envs.arrays import Words
 
-BLAKE_AND_GENT = "Blake and Gent, arXiv:1906.12314"
+BLAKE_AND_GENT = "Blake and Gent, JAIR 85, article 21 (2026), doi 10.1613/jair.1.17167"
 _ROLLOUTS_UNDER_OTHER_RULES = 100
 _DEALING_AND_MOVE_SETS = "dealing deal_cards table_rules forward_rules adopt table_moves"
 

@@ -33,6 +33,15 @@ class Standing(NamedTuple):
     """Words of working space, after the simulator's world."""
 
 
+class FeatureSizes(list[int]):
+    """The sizes of some features, listed so that each gets a name for its place in `out`."""
+
+    def add(self, *sizes: int) -> int:
+        """List a feature, or several in a row, and give the place of the first."""
+        self.extend(sizes)
+        return len(self) - len(sizes)
+
+
 @dataclass(frozen=True)
 class Features:
     """Categorical features of a position, and of each legal move in it.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from solitaire_agents.engine.features import Features
+from solitaire_agents.engine.features import Features, FeatureSizes
 from solitaire_agents.engine.simulator import copy_words
 from solitaire_agents.games.freecell import digging
 from solitaire_envs.arrays import Words
@@ -29,6 +29,37 @@ from solitaire_envs.game.forward.history import PATIENCE, QUIET
 # The working space: the state after a move, and then measures of the positions before and after.
 _BEFORE, _AFTER, _DUG, SPACE = SIZE, SIZE + 8, SIZE + 16, SIZE + 16 + digging.DIG_SIZE
 _BLOCKERS, _BURIED, _NEAREST, _FREE, _EMPTY, _LOOSE, _MISFITS, _PARKED = range(8)
+
+_DIG = FeatureSizes()
+_BEST_DIG = _DIG.add(120 * 4)
+_SECOND_DIG = _DIG.add(120)
+_ALL_DIGS = _DIG.add(5 * 3 * 4 * 4)
+
+_POSITION = FeatureSizes()
+_CARDS_HOME = _POSITION.add(53)
+_BLOCKER_COUNT = _POSITION.add(48)
+_MISFIT_COUNT = _POSITION.add(48)
+_ROOM = _POSITION.add(5 * 4 * 4)
+_NEXT_CARDS = _POSITION.add(24 * 4)
+_POSITION_DIGS = _POSITION.add(*_DIG)
+_BLOCKERS_AND_ROOM = _POSITION.add(24 * 8)
+
+_MOVE = FeatureSizes()
+_SEAT = _MOVE.add(4 * 20)  # what the card lies on; each 20 is the room after the move
+_RANK = _MOVE.add(13 * 6)
+_CARD = _MOVE.add(5 * 4 * 8)
+_UNCOVERS = _MOVE.add(8 * 8 * 4)
+_SOURCE_COLUMN = _MOVE.add(211)
+_SOURCE_HEIGHT = _MOVE.add(8 * 20)
+_TARGET_COLUMN = _MOVE.add(211)
+_CHILDREN = _MOVE.add(3 * 3 * 3)
+_BURIAL_CHANGE = _MOVE.add(7 * 9)
+_FREEDOM_AFTER = _MOVE.add(4 * 3 * 20)
+_NEAREST_AFTER = _MOVE.add(6 * 20)
+_FREEDOM_CHANGE = _MOVE.add(5 * 5 * 5)
+_RANKS_AHEAD = _MOVE.add(6 * 8)
+_MOVE_DIGS = _MOVE.add(*_DIG)
+_SOURCE_DIG = _MOVE.add(120)
 
 
 @inlined
@@ -78,30 +109,34 @@ def _dig_code(dug: Words) -> int:
 
 
 @kernel
-def _describe_digs(state: Words, room: int, source: int, dug: Words, out: Words) -> None:
-    """Four features: the two best columns to take apart, all of them, and `source`."""
-    first = second = even = emptied = homes = 0
-    out[3] = 0
+def _describe_digs(state: Words, room: int, source: int, dug: Words, out: Words) -> int:
+    """Describe the two best columns to take apart, and all of them. Gives the code of `source`."""
+    first = second = even = emptied = homes = own = 0
     for column in range(8):
         digging.dig(state, column, room, dug)
         code = _dig_code(dug)
         first, second = max(first, code), max(second, min(first, code))
         even, emptied = even + (dug[digging.GAIN] >= 0), emptied + dug[digging.EMPTIES]
         homes += dug[digging.HOME] > 0
-        out[3] = code if column == source else out[3]
-    out[0], out[1] = first * 4 + min(3, room), second
-    out[2] = ((min(4, even) * 3 + min(2, emptied)) * 4 + min(3, homes)) * 4 + min(3, room)
+        own = code if column == source else own
+    out[_BEST_DIG], out[_SECOND_DIG] = first * 4 + min(3, room), second
+    out[_ALL_DIGS] = ((min(4, even) * 3 + min(2, emptied)) * 4 + min(3, homes)) * 4 + min(3, room)
+    return own
 
 
 @kernel
 def describe_position(state: Words, space: Words, out: Words) -> None:
     now = space[_BEFORE:]
     _measure(state, now)
-    out[0], out[1], out[2] = count(state[FOUNDATION]), now[_BLOCKERS], now[_MISFITS]
-    out[3] = (now[_FREE] * 4 + min(3, now[_EMPTY])) * 4 + min(3, now[_LOOSE] + now[_PARKED])
-    out[4] = min(23, now[_BURIED]) * 4 + min(3, now[_NEAREST])
-    _describe_digs(state, now[_FREE] + now[_EMPTY], -1, space[_DUG:], out[5:])
-    out[8] = (now[_BLOCKERS] >> 1) * 8 + min(7, now[_FREE] + 2 * now[_EMPTY])
+    out[_CARDS_HOME], out[_BLOCKER_COUNT], out[_MISFIT_COUNT] = (
+        count(state[FOUNDATION]),
+        now[_BLOCKERS],
+        now[_MISFITS],
+    )
+    out[_ROOM] = (now[_FREE] * 4 + min(3, now[_EMPTY])) * 4 + min(3, now[_LOOSE] + now[_PARKED])
+    out[_NEXT_CARDS] = min(23, now[_BURIED]) * 4 + min(3, now[_NEAREST])
+    _describe_digs(state, now[_FREE] + now[_EMPTY], -1, space[_DUG:], out[_POSITION_DIGS:])
+    out[_BLOCKERS_AND_ROOM] = (now[_BLOCKERS] >> 1) * 8 + min(7, now[_FREE] + 2 * now[_EMPTY])
 
 
 @inlined
@@ -163,32 +198,31 @@ def describe_move(state: Words, space: Words, action: int, out: Words) -> int:
     deeper = int(values[BENEATH + under]) - 1 if under >= 0 else -1
     seat = 0 if held else 1 if under < 0 else 2 + (rules.misfits(state) >> card & 1)
     room, left = then[_FREE] * 4 + min(3, then[_EMPTY]), 0 if held else after[COLUMNS + source]
-    out[0] = seat * 20 + room
-    out[1] = (card >> 2) * 6 + min(5, _lag(state, card))
-    out[2] = (min(4, _above(state, card)) * 4 + seat) * 8 + _prospect(state, card)
-    out[3] = (_prospect(after, under) * 8 + _prospect(after, deeper)) * 4 + seat
-    out[4] = _column(after, left)
-    out[5] = min(7, count(left)) * 20 + room
-    out[6] = 6 * 35
+    out[_SEAT] = seat * 20 + room
+    out[_RANK] = (card >> 2) * 6 + min(5, _lag(state, card))
+    out[_CARD] = (min(4, _above(state, card)) * 4 + seat) * 8 + _prospect(state, card)
+    out[_UNCOVERS] = (_prospect(after, under) * 8 + _prospect(after, deeper)) * 4 + seat
+    out[_SOURCE_COLUMN] = _column(after, left)
+    out[_SOURCE_HEIGHT] = min(7, count(left)) * 20 + room
+    out[_TARGET_COLUMN] = 6 * 35
     if target >= TO_FIRST_PARENT:
-        out[6] = _column(state, state[COLUMNS + rules.column_of(state, parent_of(card, target))])
+        out[_TARGET_COLUMN] = _column(
+            state, state[COLUMNS + rules.column_of(state, parent_of(card, target))]
+        )
     movable = after[TOPS] & (rules.misfits(after) | after[BASES]) | after[CELLS]
     takers = min(2, count(children(1 << card) & movable))
-    out[7] = (takers * 3 + count(children(1 << card) & ~after[FOUNDATION])) * 3
-    out[7] += min(2, count(children(1 << under) & movable)) if under >= 0 else 0
-    out[8] = _change(space, _BLOCKERS, 3) * 9 + _change(space, _BURIED, 4)
-    out[9] = (min(3, then[_LOOSE]) * 3 + min(2, then[_PARKED])) * 20 + room
-    out[10] = min(5, then[_NEAREST]) * 20 + room
-    out[11] = (_change(space, _LOOSE, 2) * 5 + _change(space, _PARKED, 2)) * 5 + _change(
-        space, _NEAREST, 2
-    )
+    out[_CHILDREN] = (takers * 3 + count(children(1 << card) & ~after[FOUNDATION])) * 3
+    out[_CHILDREN] += min(2, count(children(1 << under) & movable)) if under >= 0 else 0
+    out[_BURIAL_CHANGE] = _change(space, _BLOCKERS, 3) * 9 + _change(space, _BURIED, 4)
+    out[_FREEDOM_AFTER] = (min(3, then[_LOOSE]) * 3 + min(2, then[_PARKED])) * 20 + room
+    out[_NEAREST_AFTER] = min(5, then[_NEAREST]) * 20 + room
+    freedom = _change(space, _LOOSE, 2) * 5 + _change(space, _PARKED, 2)
+    out[_FREEDOM_CHANGE] = freedom * 5 + _change(space, _NEAREST, 2)
     low = lowest(~after[FOUNDATION]) >> 2
-    out[12] = max(0, min(5, (card >> 2) - low)) * 8 + (
-        min(7, (under >> 2) - low) if under >= 0 else 0
-    )
-    _describe_digs(
-        after, then[_FREE] + then[_EMPTY], -1 if held else source, space[_DUG:], out[13:]
-    )
+    under_ahead = min(7, (under >> 2) - low) if under >= 0 else 0
+    out[_RANKS_AHEAD] = max(0, min(5, (card >> 2) - low)) * 8 + under_ahead
+    places, column = then[_FREE] + then[_EMPTY], -1 if held else source
+    out[_SOURCE_DIG] = _describe_digs(after, places, column, space[_DUG:], out[_MOVE_DIGS:])
     return min(target, TO_FIRST_PARENT) + (target >= TO_FIRST_PARENT and held)
 
 
@@ -218,8 +252,8 @@ def rate(state: Words, space: Words, action: int) -> int:
 
 FEATURES = Features(
     version=1,
-    position_sizes=(53, 48, 48, 80, 96, 480, 120, 240, 192),
-    move_sizes=(80, 78, 160, 256, 211, 160, 211, 27, 63, 240, 120, 125, 48, 480, 120, 240, 120),
+    position_sizes=tuple(_POSITION),
+    move_sizes=tuple(_MOVE),
     describe_position=describe_position,
     describe_move=describe_move,
     kinds=5,

@@ -10,8 +10,9 @@ from solitaire_envs.golf import Golf
 
 
 def _references(game: Golf) -> list[Reference]:
-    usual = game.queens_on_kings and not game.wrap
-    return [Reference("ceiling", 0.45109, BLAKE_AND_GENT, True)] * usual
+    if game.wrap or not game.queens_on_kings:
+        return []
+    return [Reference("ceiling", 0.45109, BLAKE_AND_GENT, True)]
 
 
 KIT = Kit(

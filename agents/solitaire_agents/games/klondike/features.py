@@ -5,6 +5,7 @@ Shipped weights depend on every detail here: a change takes a new version in the
 
 import numpy as np
 
+from solitaire_agents.engine.features import FeatureSizes
 from solitaire_agents.games.klondike.board import (
     BASES,
     BEFORE,
@@ -33,11 +34,43 @@ from solitaire_envs.card_sets import CLUBS, DECK, KINGS, children, next_up, pare
 from solitaire_envs.compiled import inlined, kernel
 from solitaire_envs.compiled.bits import count, highest, lowest
 
-POSITION_SIZES = (22, 25, 90, 40, 243, 25)
-MOVE_SIZES = (
-    *(26, 32, 48, 72, 36, 108, 64, 40, 216, 36, 64, 54, 54),
-    *(36, 81, 49, 36, 81, 60, 81, 128, 40, 37, 37, 40, 64),
-)
+_POSITION = FeatureSizes()
+_CARDS_DOWN = _POSITION.add(22)
+_TALON_SIZE = _POSITION.add(25)
+_TALON_PHASE = _POSITION.add(3 * 3 * 2 * 5)
+_FOUNDATIONS = _POSITION.add(8 * 5)
+_OPTIONS = _POSITION.add(9 * 3 * 3 * 3)
+_STOCK_SIZE = _POSITION.add(25)
+
+_MOVE = FeatureSizes()
+_RANK = _MOVE.add(13 * 2)
+_DEPTH = _MOVE.add(8 * 2 * 2)
+_TWIN = _MOVE.add(8 * 3 * 2)
+_CHILDREN = _MOVE.add(36 * 2)
+_GRANDCHILDREN = _MOVE.add(36)
+_PARENTS = _MOVE.add(36 * 3)
+_NEXT_IN_SUIT = _MOVE.add(8 * 8)
+_PREVIOUS_IN_SUIT = _MOVE.add(8 * 5)
+_SUIT_LAGS = _MOVE.add(6 * 6 * 6)
+_GREAT_GRANDCHILDREN = _MOVE.add(36)
+_BASE_MOVES_CHANGE = _MOVE.add(8 * 8)
+_OPTIONS_AFTER = _MOVE.add(9 * 3 * 2)
+_UP_CHANGE = _MOVE.add(9 * 3 * 2)
+_DOWN_CHANGE = _MOVE.add(9 * 4)
+_USEFUL_CHANGE = _MOVE.add(9 * 3 * 3)
+_TALON_PLACE = _MOVE.add(49)
+_TALON_RIVALS = _MOVE.add(9 * 2 * 2)
+_KINGS = _MOVE.add(9 * 3 * 3)
+_CHAINS = _MOVE.add(6 * 5 * 2)
+_NEXT_PASS_CHANGE = _MOVE.add(9 * 3 * 3)
+_TALON_NEIGHBOURS = _MOVE.add(8 * 2 * 8)
+_HOPE = _MOVE.add(5 * 8)
+_DISTANCE_TO_USEFUL = _MOVE.add(37)
+_DISTANCE_TO_READY = _MOVE.add(37)
+_PARENT_LAG = _MOVE.add(5 * 2 * 4)
+_TWIN_IN_SUIT = _MOVE.add(8 * 8)
+
+POSITION_SIZES, MOVE_SIZES = tuple(_POSITION), tuple(_MOVE)
 _TALON_UP, _TALON_ACROSS, _COLUMN_UP, _BASE_ACROSS, _OTHER, KINDS = range(6)
 
 # Two statuses of 8, in either order, as one of 36.
@@ -48,7 +81,7 @@ _PAIRS = np.array(
 # What `describe_position` works out for `describe_move`.
 FREE, _BOTH_FREE, FITS, REACH, _AGAIN, _BASE_MOVES, _GOOD, HIDDEN = range(8)
 _NEEDED_1, _NEEDED_2, _NEEDED_3, _NEEDED_4, _CLEARS, _UNDER_1, _UNDER_2, _UNDER_3 = range(8, 16)
-AFTER, OUTLOOK_SIZE = 16, 24  # from AFTER on, what `describe_move` has worked out for its move
+_AFTER, OUTLOOK_SIZE = 16, 24  # from _AFTER on, what `describe_move` has worked out for its move
 
 
 @inlined
@@ -134,12 +167,12 @@ def describe_position(node: Words, world: Words, out: Words) -> None:
     turns = 4 if node[TURNS] < 0 else min(3, node[TURNS])
     low = min(12, lowest(~foundation) >> 2)
     options = few(base_moves & deep) * 3 + few(base_moves & ~deep)
-    out[0] = max(0, min(21, count(outlook[HIDDEN]) - node[UNSEEN]))
-    out[1] = size
-    out[2] = ((size % 3 * 3 + waste % 3) * 2 + (node[UNSEEN] > 0)) * 5 + turns
-    out[3] = min(7, low) * 5 + max(0, min(4, (highest(foundation) >> 2) + 1 - low))
-    out[4] = ((options * 3 + few(good)) * 3 + few(reach & ready)) * 3 + few(reach & fits)
-    out[5] = size - waste
+    out[_CARDS_DOWN] = max(0, min(21, count(outlook[HIDDEN]) - node[UNSEEN]))
+    out[_TALON_SIZE] = size
+    out[_TALON_PHASE] = ((size % 3 * 3 + waste % 3) * 2 + (node[UNSEEN] > 0)) * 5 + turns
+    out[_FOUNDATIONS] = min(7, low) * 5 + max(0, min(4, (highest(foundation) >> 2) + 1 - low))
+    out[_OPTIONS] = ((options * 3 + few(good)) * 3 + few(reach & ready)) * 3 + few(reach & fits)
+    out[_STOCK_SIZE] = size - waste
 
 
 @inlined
@@ -208,28 +241,29 @@ def describe_move(node: Words, world: Words, move: int, out: Words) -> int:
     under = parents(bit) & node[FACE_UP]
     parent_lag = 4 if not under else 0 if under & ready else 1 if under >> 4 & ready else 2
     parent_lag += parent_lag == 2 and not under >> 8 & ready
-    out[0] = rank * 2 + turns_card
-    out[1] = (depth * 2 + (rival > depth)) * 2 + (0 < rival <= depth)
-    out[2] = (status(planes, twin) * 3 + uncovered) * 2 + (old_ready >> twin & 1)
-    out[3] = pair(planes, child) * 2 + (fits >> (child & 63) & 1)
-    out[4] = pair(planes, card - 8)
-    out[5] = pair(planes, parent) * 3 + homes
-    out[6] = status(planes, card + 4) * 8 + status(planes, card + 8)
-    out[7] = status(planes, card - 4) * 5 + lag
-    out[8] = (twin_lag * 6 + min(first_lag, second_lag)) * 6 + max(first_lag, second_lag)
-    out[9] = pair(planes, child - 8)
-    out[24] = (parent_lag * 2 + (under & deep != 0)) * 4 + min(3, count(under & bases) + homes // 2)
-    out[25] = status(planes, twin + 4) * 8 + status(planes, twin - 4)
+    out[_RANK] = rank * 2 + turns_card
+    out[_DEPTH] = (depth * 2 + (rival > depth)) * 2 + (0 < rival <= depth)
+    out[_TWIN] = (status(planes, twin) * 3 + uncovered) * 2 + (old_ready >> twin & 1)
+    out[_CHILDREN] = pair(planes, child) * 2 + (fits >> (child & 63) & 1)
+    out[_GRANDCHILDREN] = pair(planes, card - 8)
+    out[_PARENTS] = pair(planes, parent) * 3 + homes
+    out[_NEXT_IN_SUIT] = status(planes, card + 4) * 8 + status(planes, card + 8)
+    out[_PREVIOUS_IN_SUIT] = status(planes, card - 4) * 5 + lag
+    out[_SUIT_LAGS] = (twin_lag * 6 + min(first_lag, second_lag)) * 6 + max(first_lag, second_lag)
+    out[_GREAT_GRANDCHILDREN] = pair(planes, child - 8)
+    places = min(3, count(under & bases) + homes // 2)
+    out[_PARENT_LAG] = (parent_lag * 2 + (under & deep != 0)) * 4 + places
+    out[_TWIN_IN_SUIT] = status(planes, twin + 4) * 8 + status(planes, twin - 4)
 
     # What it opens and closes in the columns.
     playable = talon & (fits | ready)
-    out[10] = _deepest(world, base_moves & ~old_moves) * 8 + _deepest(
-        world, old_moves & ~base_moves
-    )
+    opened, closed = base_moves & ~old_moves, old_moves & ~base_moves
+    out[_BASE_MOVES_CHANGE] = _deepest(world, opened) * 8 + _deepest(world, closed)
     options = few(base_moves & deep) * 3 + few(base_moves & ~deep)
-    out[11] = (options * 3 + few(face_up & ~bases & ready & free)) * 2 + (playable & reach != 0)
+    going_up = few(face_up & ~bases & ready & free)
+    out[_OPTIONS_AFTER] = (options * 3 + going_up) * 2 + (playable & reach != 0)
     kings = min(2, new_room) * 3 + few(bases & KINGS)
-    out[17] = (kings * 3 + few(reach & KINGS)) * 3 + few(hidden & KINGS)
+    out[_KINGS] = (kings * 3 + few(reach & KINGS)) * 3 + few(hidden & KINGS)
     chain = 5 if outlook[_CLEARS] & bit else 0
     for length in range(4, 0, -1):
         chain = length if outlook[_NEEDED_1 + length - 1] & bit else chain
@@ -237,36 +271,48 @@ def describe_move(node: Words, world: Words, move: int, out: Words) -> int:
     for length in range(3, 0, -1):
         climb = length if outlook[_UNDER_1 + length - 1] & bit else climb
     useful = _useful(outlook, fits, ready) & talon
-    out[18] = (chain * 5 + climb) * 2 + ((children(bit) | bit << 4) & useful & reach != 0)
+    out[_CHAINS] = (chain * 5 + climb) * 2 + ((children(bit) | bit << 4) & useful & reach != 0)
     hope = count(hidden & (fits | ready))
-    out[21] = max(0, min(4, 2 + hope - count(hidden & (old_fits | old_ready)))) * 8 + min(7, hope)
+    old_hope = count(hidden & (old_fits | old_ready))
+    out[_HOPE] = max(0, min(4, 2 + hope - old_hope)) * 8 + min(7, hope)
 
     # What it brings within reach in the talon, and what it puts out of reach.
     up, old_up = reach & ready, old_reach & old_ready & ~bit
     down, old_down = reach & fits, old_reach & old_fits & ~bit
     good, old_good = reach & useful, outlook[_GOOD] & ~bit
     change = few(up & ~old_up) * 3 + few(old_up & ~up)
-    out[12] = (change * 3 + few(talon & ready & ~reach)) * 2 + (up & old_up != 0)
-    out[13] = (few(down & ~old_down) * 3 + few(old_down & ~down)) * 4 + min(3, count(down))
+    out[_UP_CHANGE] = (change * 3 + few(talon & ready & ~reach)) * 2 + (up & old_up != 0)
+    out[_DOWN_CHANGE] = (few(down & ~old_down) * 3 + few(old_down & ~down)) * 4 + min(
+        3, count(down)
+    )
     change = few(good & ~old_good) * 3 + few(old_good & ~good)
-    out[14] = (change * 3 + few(good)) * 3 + few(useful & ~reach)
+    out[_USEFUL_CHANGE] = (change * 3 + few(good)) * 3 + few(useful & ~reach)
     wanted, soon = _useful(outlook, DECK, DECK), ready | ready << 4
     gained, lost = again & ~old_again, old_again & ~again & ~bit
     change = few(gained & wanted) * 3 + few(lost & wanted)
-    out[19] = (change * 3 + few(gained & soon)) * 3 + few(lost & soon)
-    out[22] = _distance_to_reach(survey, useful & ~reach, index, playable, reach)
-    out[23] = _distance_to_reach(survey, talon & ready & ~reach, index, playable, reach)
-    out[15], out[16], out[20] = 48, 0, 0
+    out[_NEXT_PASS_CHANGE] = (change * 3 + few(gained & soon)) * 3 + few(lost & soon)
+    distant = talon & ~reach
+    out[_DISTANCE_TO_USEFUL] = _distance_to_reach(survey, useful & distant, index, playable, reach)
+    out[_DISTANCE_TO_READY] = _distance_to_reach(survey, ready & distant, index, playable, reach)
+    out[_TALON_PLACE], out[_TALON_RIVALS], out[_TALON_NEIGHBOURS] = 48, 0, 0
     if index < 24:
         before, others = survey[BEFORE + index], old_up | old_down
         place = index % 3 * 4 + max(0, min(3, survey[SIZE] - 1 - index))
-        out[15] = (place * 2 + (old_again & bit == 0)) * 2 + (index < 3)
+        out[_TALON_PLACE] = (place * 2 + (old_again & bit == 0)) * 2 + (index < 3)
         around = few(others & ~before) * 3 + few(others & before)
-        out[16] = (around * 2 + (old_good & ~before != 0)) * 2 + (old_good & before != 0)
+        out[_TALON_RIVALS] = (around * 2 + (old_good & ~before != 0)) * 2 + (old_good & before != 0)
         beneath, next_drawn = survey[CARD_AT + index - 1], survey[CARD_AT + index + 3]
-        out[20] = (_worth(beneath, ready, fits, wanted) * 2 + (beneath & soon != 0)) * 8
-        out[20] += _worth(next_drawn, ready, fits, wanted)
+        exposed = _worth(beneath, ready, fits, wanted) * 2 + (beneath & soon != 0)
+        out[_TALON_NEIGHBOURS] = exposed * 8 + _worth(next_drawn, ready, fits, wanted)
 
     for word, value in enumerate((face_up, bases, foundation, talon, reach, free, new_room, index)):
-        outlook[AFTER + word] = value
+        outlook[_AFTER + word] = value
     return kind
+
+
+@inlined
+def after_move(world: Words) -> tuple[int, int, int, int, int, int, int, int]:
+    """What the move last described leaves: the face-up cards, bases, foundation, talon, cards
+    within reach, free cards and empty columns; and the talon place that it took from, or 24."""
+    after = world[OUTLOOK + _AFTER :]
+    return after[0], after[1], after[2], after[3], after[4], after[5], after[6], after[7]

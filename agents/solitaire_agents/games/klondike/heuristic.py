@@ -19,7 +19,7 @@ def children(card: int) -> set[int]:
     return {(card ^ 1) - 4, (card ^ 2) - 4}
 
 
-class Table:
+class Position:
     """What the rules look at."""
 
     def __init__(self, game: Klondike, observation: Bytes) -> None:
@@ -31,12 +31,8 @@ class Table:
 
         depth, packet, slot = plane("depth"), plane("packet"), plane("slot")
         self.game = game
-        self.foundation, self.tops, self.fits = (
-            cards("foundation"),
-            cards("top"),
-            cards("fits_column"),
-        )
-        self.reachable = cards("reachable")
+        self.foundation, self.tops = cards("foundation"), cards("top")
+        self.fits, self.reachable = cards("fits_column"), cards("reachable")
         self.talon = {
             card: 3 * packet[card] + slot[card] for card in cards("stock") | cards("waste")
         }
@@ -60,79 +56,85 @@ class Move(NamedTuple):
     """To a foundation, rather than to a column."""
 
 
-def play_safe_cards(table: Table, move: Move) -> int:
+def play_safe_cards(position: Position, move: Move) -> int:
     """A card that nothing else needs goes up; from a draw-three stock, with less haste."""
-    if not (move.up and table.is_safe(move.card)):
+    if not (move.up and position.is_safe(move.card)):
         return 0
-    return 60 if move.card in table.talon and table.game.draw == 3 else 1000
+    return 60 if move.card in position.talon and position.game.draw == 3 else 1000
 
 
-def turn_cards_first(table: Table, move: Move) -> int:
-    return 500 if table.buried.get(move.card) else 0
+def turn_cards_first(position: Position, move: Move) -> int:
+    return 500 if position.buried.get(move.card) else 0
 
 
-def dig_the_deepest_column(table: Table, move: Move) -> int:
-    return 10 * table.buried.get(move.card, 0)
+def dig_the_deepest_column(position: Position, move: Move) -> int:
+    return 10 * position.buried.get(move.card, 0)
 
 
-def build_toward_stuck_runs(table: Table, move: Move) -> int:
+def build_toward_stuck_runs(position: Position, move: Move) -> int:
     """Bring down a stock card that a stuck run can use, directly or through more stock cards."""
-    if move.up or move.card not in table.talon:
+    if move.up or move.card not in position.talon:
         return 0
     landing = children(move.card)
     for links in range(4):
-        if landing & table.stuck:
-            return 300 - 50 * links + 5 * max(table.buried[card] for card in landing & table.stuck)
-        bridges = landing & table.reachable - table.fits
+        if landing & position.stuck:
+            return (
+                300
+                - 50 * links
+                + 5 * max(position.buried[card] for card in landing & position.stuck)
+            )
+        bridges = landing & position.reachable - position.fits
         landing = children(min(bridges)) if bridges else set()
     return 0
 
 
-def climb_toward_stuck_runs(table: Table, move: Move) -> int:
+def climb_toward_stuck_runs(position: Position, move: Move) -> int:
     """Raise a foundation when that leads to a stuck run's base, or clears its twin's place."""
     if not move.up:
         return 0
     for links, card in enumerate(range(move.card, min(52, move.card + 16), 4)):
-        if (links and card in table.stuck) or (card in table.tops and card ^ 3 in table.stuck):
+        if (links and card in position.stuck) or (
+            card in position.tops and card ^ 3 in position.stuck
+        ):
             return 260 - 40 * links
-        if links and card not in table.reachable | table.tops:
+        if links and card not in position.reachable | position.tops:
             break
     return 0
 
 
-def do_not_rush_to_the_foundations(table: Table, move: Move) -> int:
+def do_not_rush_to_the_foundations(position: Position, move: Move) -> int:
     """Hold back a card that others may still need, and the more so the higher it is."""
-    if not move.up or table.is_safe(move.card):
+    if not move.up or position.is_safe(move.card):
         return 0
-    lowest = min((card // 4 for card in set(range(52)) - table.foundation), default=0)
+    lowest = min((card // 4 for card in set(range(52)) - position.foundation), default=0)
     return -8 * (move.card // 4 - lowest)
 
 
-def empty_a_column_only_for_a_king(table: Table, move: Move) -> int:
-    if table.buried.get(move.card) != 0:
+def empty_a_column_only_for_a_king(position: Position, move: Move) -> int:
+    if position.buried.get(move.card) != 0:
         return 0
-    if _KINGS & table.stuck:
+    if _KINGS & position.stuck:
         return 350
-    return 40 if _KINGS & table.reachable - table.fits else -70
+    return 40 if _KINGS & position.reachable - position.fits else -70
 
 
-def take_late_stock_cards_first(table: Table, move: Move) -> int:
+def take_late_stock_cards_first(position: Position, move: Move) -> int:
     """In draw three, playing a card shifts all those behind it, and leaves those ahead in reach."""
-    return 2 * table.talon.get(move.card, 0) if table.game.draw == 3 else 0
+    return 2 * position.talon.get(move.card, 0) if position.game.draw == 3 else 0
 
 
-def keep_stock_cards_in_hand(table: Table, move: Move) -> int:
+def keep_stock_cards_in_hand(position: Position, move: Move) -> int:
     """Where every stock card is always at hand, placing one early only closes options."""
-    free = table.game.draw == 1 and table.game.passes is None
-    return -60 if free and move.card in table.talon and not move.up else 0
+    free = position.game.draw == 1 and position.game.passes is None
+    return -60 if free and move.card in position.talon and not move.up else 0
 
 
-def play_before_drawing(table: Table, move: Move) -> int:
+def play_before_drawing(position: Position, move: Move) -> int:
     """With limited passes, a card that is passed over may never come back."""
     return 50
 
 
-RULES: dict[str, Callable[[Table, Move], int]] = {
+RULES: dict[str, Callable[[Position, Move], int]] = {
     rule.__name__: rule
     for rule in (
         play_safe_cards,
@@ -169,10 +171,10 @@ class HeuristicAgent:
         actions: list[int] = legal.tolist()
         if len(actions) == 1:
             return actions[0]
-        table = Table(self._game, observation)
+        position = Position(self._game, observation)
 
         def points(action: int) -> int:
             move = Move(action // 3, action % 3 == 0)
-            return 0 if action == DRAW else sum(rule(table, move) for rule in self._rules)
+            return 0 if action == DRAW else sum(rule(position, move) for rule in self._rules)
 
         return max(actions, key=points)

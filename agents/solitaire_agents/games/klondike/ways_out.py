@@ -5,6 +5,7 @@ foundation. So a move is followed to its *goal*, the base that it works toward f
 described by what reaching that goal does to the ways out of the bases and of the unseen cards.
 """
 
+from solitaire_agents.engine.features import FeatureSizes
 from solitaire_agents.games.klondike import features
 from solitaire_agents.games.klondike.board import (
     BASES,
@@ -19,7 +20,14 @@ from solitaire_agents.games.klondike.board import (
     free_cards,
     tally,
 )
-from solitaire_agents.games.klondike.features import AFTER, few, height, pair, status, status_planes
+from solitaire_agents.games.klondike.features import (
+    after_move,
+    few,
+    height,
+    pair,
+    status,
+    status_planes,
+)
 from solitaire_agents.games.klondike.simulator import OUTLOOK
 from solitaire_envs.arrays import Words
 from solitaire_envs.card_sets import DECK, KINGS, children, parents, twins
@@ -33,24 +41,27 @@ _SURE, _CONTESTED, _STRANDED, _TWO_UNSEEN, _ONE_UNSEEN, _ORPHANED = range(6)
 _ONE_BLOCK, _TWO_BLOCKS, _MORE_BLOCKS, _STUCK, _SIZE = range(6, 11)
 _CLASSES = 18
 
-POSITION_SIZES = (*features.POSITION_SIZES, 64, 64, 49)
-MOVE_SIZES = (
-    *features.MOVE_SIZES,
-    *(7,) * _CLASSES,
-    96,
-    63,
-    75,
-    81,
-    81,
-    49,
-    49,
-    53,
-    73,
-    73,
-    64,
-    72,
-)
-_OWN, _SHARED = len(features.MOVE_SIZES), len(features.POSITION_SIZES)
+_POSITION = FeatureSizes(features.POSITION_SIZES)
+_STUCK_BASES = _POSITION.add(8 * 8)
+_STUCK_UNSEEN = _POSITION.add(8 * 8)
+_BASE_DEPTHS = _POSITION.add(7 * 7)
+
+_MOVE = FeatureSizes(features.MOVE_SIZES)
+_CLASS_CHANGES = _MOVE.add(*[7] * _CLASSES)  # in the count of unseen cards
+_GOAL_COST = _MOVE.add(8 * 6 * 2)
+_TWINS_OF_USED = _MOVE.add(3 * 3 * 7)
+_STUCK_CHANGE = _MOVE.add(5 * 15)
+_WORSE_AND_BETTER = _MOVE.add(9 * 9, 9 * 9)
+_THEIR_DEPTHS = _MOVE.add(7 * 7)
+_STUCK_AFTER = _MOVE.add(7 * 7)
+_GOAL_RANK = _MOVE.add(1 + 13 * 4)
+_GOAL_TWIN = _MOVE.add(1 + 8 * 9)
+_GOAL_PARENTS = _MOVE.add(1 + 36 * 2)
+_ROOM_FOR_KINGS = _MOVE.add(4 * 4 * 4)
+_GOAL_PLIGHT = _MOVE.add(9 * 8)
+
+POSITION_SIZES, MOVE_SIZES = tuple(_POSITION), tuple(_MOVE)
+
 _NOW = OUTLOOK + features.OUTLOOK_SIZE
 _THEN, _COUNTS = _NOW + _SIZE, _NOW + 2 * _SIZE
 SPACE = _COUNTS + _CLASSES - OUTLOOK
@@ -150,9 +161,10 @@ def _deepest(world: Words, bases: int) -> int:
 
 
 @inlined
-def _goal(world: Words, after: Words, last: int, across: int) -> tuple[int, int]:
+def _goal(world: Words, last: int, across: int) -> tuple[int, int]:
     """The base that building on from the card `last` would free, and the cards on the way."""
-    face_up, bases, home, talon, free, way = after[0], after[1], after[2], after[3], after[5], 0
+    face_up, bases, home, talon, _, free, _, _ = after_move(world)
+    way = 0
     if not across:
         while last << 4 & (talon | face_up & ~bases & free):
             last <<= 4
@@ -176,9 +188,9 @@ def describe_position(node: Words, world: Words, out: Words) -> None:
     for index in range(_CLASSES):
         world[_COUNTS + index] = _in_class(now, hidden, index)
     stuck = now[_STUCK]
-    out[_SHARED] = min(7, count(deep & stuck)) * 8 + min(7, count(deep & ~stuck))
-    out[_SHARED + 1] = min(7, count(hidden & stuck)) * 8 + min(7, count(hidden & ~stuck) >> 1)
-    out[_SHARED + 2] = min(6, count(deep & world[VERY_DEEP])) * 7 + min(6, count(bases & ~deep))
+    out[_STUCK_BASES] = min(7, count(deep & stuck)) * 8 + min(7, count(deep & ~stuck))
+    out[_STUCK_UNSEEN] = min(7, count(hidden & stuck)) * 8 + min(7, count(hidden & ~stuck) >> 1)
+    out[_BASE_DEPTHS] = min(6, count(deep & world[VERY_DEEP])) * 7 + min(6, count(bases & ~deep))
 
 
 @inlined
@@ -190,23 +202,25 @@ def _compare_bases(world: Words, deep: int, out: Words) -> None:
     better = now[_TWO_BLOCKS] & then[_ONE_BLOCK]
     for way in (_STUCK, _ORPHANED, _MORE_BLOCKS):
         worse, better = worse | then[way] & ~now[way], better | now[way] & ~then[way]
-    out[2] = 0
+    out[_THEIR_DEPTHS] = 0
     for index, cards in enumerate((deep & worse, deep & better)):
         card = _deepest(world, cards)
-        out[index] = _plight(now, card) * 9 + _plight(then, card) if cards else 0
-        out[2] = out[2] * 7 + (world[DEPTH + card] if cards else 0)
-    out[3] = min(6, count(deep & then[_STUCK])) * 7 + min(6, count(deep & ~then[_STUCK]))
+        out[_WORSE_AND_BETTER + index] = (
+            _plight(now, card) * 9 + _plight(then, card) if cards else 0
+        )
+        out[_THEIR_DEPTHS] = out[_THEIR_DEPTHS] * 7 + (world[DEPTH + card] if cards else 0)
+    out[_STUCK_AFTER] = min(6, count(deep & then[_STUCK])) * 7 + min(6, count(deep & ~then[_STUCK]))
 
 
 @kernel
 def describe_move(node: Words, world: Words, move: int, out: Words) -> int:
     kind = features.describe_move(node, world, move, out)
-    after, now, then = world[OUTLOOK + AFTER :], world[_NOW:], world[_THEN:]
-    face_up, bases, home, talon, room = after[0], after[1], after[2], after[3], after[6]
-    hidden, moved = world[OUTLOOK + features.HIDDEN], int(move != DRAW) << (move >> 1)
+    now, then = world[_NOW:], world[_THEN:]
+    face_up, bases, home, talon, _, _, room, _ = after_move(world)
+    hidden, moved = world[OUTLOOK + features.HIDDEN], 0 if move == DRAW else 1 << (move >> 1)
     goal, used = node[BASES] & moved, node[TALON] & moved
     if moved and not goal:
-        goal, way = _goal(world, after, moved, move & 1)
+        goal, way = _goal(world, moved, move & 1)
         if goal:
             used, talon, bases = used | way, talon & ~way, bases & ~goal
             face_up = face_up | way if move & 1 else face_up & ~(way | goal)
@@ -214,22 +228,25 @@ def describe_move(node: Words, world: Words, move: int, out: Words) -> int:
             room += goal & world[DEEP] == 0
     _find_ways(world, (face_up, bases, home, talon, room), _THEN)
     for index in range(_CLASSES):
-        out[_OWN + index] = 3 + _in_class(then, hidden, index) - world[_COUNTS + index]
+        change = _in_class(then, hidden, index) - world[_COUNTS + index]
+        out[_CLASS_CHANGES + index] = max(0, min(6, 3 + change))
 
-    own, card, stuck = out[_OWN + _CLASSES :], lowest(goal) & 63, count(hidden & then[_STUCK])
+    card, stuck = lowest(goal) & 63, count(hidden & then[_STUCK])
     depth = 1 + world[DEPTH + card] if goal else 0
-    own[0] = (depth * 6 + min(5, count(used))) * 2 + (goal & now[_STUCK] != 0)
+    out[_GOAL_COST] = (depth * 6 + min(5, count(used))) * 2 + (goal & now[_STUCK] != 0)
     lone_parents = count(parents(used | goal) & node[FACE_UP] & twins(hidden))
-    own[1] = (few(twins(used) & hidden) * 3 + few(twins(used) & bases)) * 7 + min(6, lone_parents)
-    own[2] = max(0, min(4, 2 + stuck - count(hidden & now[_STUCK]))) * 15 + min(14, stuck)
-    _compare_bases(world, bases & world[DEEP], own[3:])
-    planes, rank = status_planes(node, world, node[BASES], node[TALON]), card >> 2
-    own[7] = (
-        1 + rank * 4 + min(3, rank + 1 - height(node[FOUNDATION], card & 3) >> 1) if goal else 0
+    rivals = few(twins(used) & hidden) * 3 + few(twins(used) & bases)
+    out[_TWINS_OF_USED] = rivals * 7 + min(6, lone_parents)
+    out[_STUCK_CHANGE] = max(0, min(4, 2 + stuck - count(hidden & now[_STUCK]))) * 15 + min(
+        14, stuck
     )
-    own[8] = 1 + status(planes, card ^ 3) * 9 + _plight(then, card ^ 3) if goal else 0
-    own[9] = 1 + pair(planes, (card ^ 1) + 4) * 2 + (depth > 1) if goal else 0
+    _compare_bases(world, bases & world[DEEP], out)
+    planes, rank = status_planes(node, world, node[BASES], node[TALON]), card >> 2
+    lag = min(3, rank + 1 - height(node[FOUNDATION], card & 3) >> 1)
+    out[_GOAL_RANK] = 1 + rank * 4 + lag if goal else 0
+    out[_GOAL_TWIN] = 1 + status(planes, card ^ 3) * 9 + _plight(then, card ^ 3) if goal else 0
+    out[_GOAL_PARENTS] = 1 + pair(planes, (card ^ 1) + 4) * 2 + (depth > 1) if goal else 0
     kings, loose = count((hidden | bases) & KINGS), count(bases & ~world[DEEP] & ~then[_STUCK])
-    own[10] = (max(0, min(3, room)) * 4 + min(3, kings)) * 4 + min(3, loose)
-    own[11] = _plight(now, card) * 8 + depth if goal else 0
+    out[_ROOM_FOR_KINGS] = (max(0, min(3, room)) * 4 + min(3, kings)) * 4 + min(3, loose)
+    out[_GOAL_PLIGHT] = _plight(now, card) * 8 + depth if goal else 0
     return kind

@@ -1,6 +1,6 @@
 """A Pyramid move as features. A draw is described by the two cards that it passes over."""
 
-from solitaire_agents.engine.features import Features
+from solitaire_agents.engine.features import Features, FeatureSizes
 from solitaire_agents.games.pyramid import pairs
 from solitaire_agents.games.pyramid.pairs import BENEATH, IN_PYRAMID, ON_TOP_OF, PLACE_OF, partners
 from solitaire_envs.arrays import Words
@@ -20,6 +20,28 @@ from solitaire_envs.pyramid.state import (
 
 _WASTE, _STOCK, _EXPOSED, _STUCK, _ROUNDS, SPACE = range(pairs.SPACE, pairs.SPACE + 6)
 _KING_CARDS = 15 << 48
+
+_POSITION = FeatureSizes()
+_PYRAMID_SIZE = _POSITION.add(29 * 4)
+_STOCK_SIZE = _POSITION.add(25 * 4)
+_DIGGING = _POSITION.add(4 * 16)
+_EXPOSED_CARDS = _POSITION.add(7 * 8)
+
+_CARD = FeatureSizes()
+_PLACE = _CARD.add(11 * 6)
+_SAME_RANK = _CARD.add(5 * 5 * 5)
+_PARTNERS = _CARD.add(5 * 5 * 5)
+_NEAREST_PARTNER = _CARD.add(6 * 4 * 2)
+
+_MOVE = FeatureSizes()
+_FIRST_CARD = _MOVE.add(*_CARD)
+_SECOND_CARD = _MOVE.add(*_CARD)
+_UNCOVERS = _MOVE.add(4 * 3 * 3)
+_TALON_TOPS = _MOVE.add(4 * 4 * 4 * 2)
+_PAIRS_AFTER = _MOVE.add(6 * 4)
+_DIGGING_CHANGE = _MOVE.add(2 * 2 * 7)
+_MATCHINGS = _MOVE.add(7 * 7)
+_TIME_LEFT = _MOVE.add(9 * 4)
 
 
 @inlined
@@ -42,10 +64,12 @@ def describe_position(state: Words, space: Words, out: Words) -> None:
     space[_WASTE], space[_STOCK] = waste, left & ~waste & ~space[IN_PYRAMID]
     space[_EXPOSED] = cards_at(state, uncovered(state[PLACES]))
     space[_STUCK], space[_ROUNDS] = pairs.dig(state, space, state[PLACES], left, True)
-    out[0] = count(state[PLACES]) * 4 + _passes(state)
-    out[1] = count(space[_STOCK]) * 4 + _passes(state)
-    out[2] = min(3, count(space[_STUCK]) + 2 >> 2) * 16 + min(15, space[_ROUNDS])
-    out[3] = min(6, count(space[_EXPOSED] & partners(space[_STOCK]))) * 8 + count(space[_EXPOSED])
+    out[_PYRAMID_SIZE] = count(state[PLACES]) * 4 + _passes(state)
+    out[_STOCK_SIZE] = count(space[_STOCK]) * 4 + _passes(state)
+    out[_DIGGING] = min(3, count(space[_STUCK]) + 2 >> 2) * 16 + min(15, space[_ROUNDS])
+    out[_EXPOSED_CARDS] = min(6, count(space[_EXPOSED] & partners(space[_STOCK]))) * 8 + count(
+        space[_EXPOSED]
+    )
 
 
 @inlined
@@ -61,18 +85,17 @@ def _nearest(space: Words, cards: int, places: int) -> int:
 def _describe_card(
     state: Words, space: Words, card: int, left: int, places: int, out: Words
 ) -> None:
-    """Three features: where it lies, where its rank's others are, and where its partners are."""
+    """Where it lies, where its rank's others are, and where its partners are."""
     rank, place = 15 << (lowest(card) & 60) if card else 0, pairs.places_of(space, card)
-    out[0] = 8 + (card & space[_WASTE] != 0) if card else 10
+    out[_PLACE] = 8 + (card & space[_WASTE] != 0) if card else 10
     if place:
-        out[0] = min(7, count(BENEATH[lowest(place)] & places) + 1 >> 1)
-    out[0] = out[0] * 6 + _nearest(space, rank & ~card, places)
-    for side, cards in enumerate((rank & left & ~card, partners(rank) & left)):
+        out[_PLACE] = min(7, count(BENEATH[lowest(place)] & places) + 1 >> 1)
+    out[_PLACE] = out[_PLACE] * 6 + _nearest(space, rank & ~card, places)
+    for feature, cards in ((_SAME_RANK, rank & left & ~card), (_PARTNERS, partners(rank) & left)):
         here = count(cards & space[IN_PYRAMID]) * 5 + count(cards & space[_STOCK])
-        out[1 + side] = here * 5 + count(cards & space[_WASTE])
-    out[3] = (_nearest(space, partners(rank), places) * 4 + _passes(state)) * 2 + (
-        card & _KING_CARDS != 0
-    )
+        out[feature] = here * 5 + count(cards & space[_WASTE])
+    nearest, is_king = _nearest(space, partners(rank), places), card & _KING_CARDS != 0
+    out[_NEAREST_PARTNER] = (nearest * 4 + _passes(state)) * 2 + is_king
 
 
 @inlined
@@ -90,38 +113,33 @@ def describe_move(state: Words, space: Words, action: int, out: Words) -> int:
         first, second = cards & -cards, cards & cards - 1
         if second and space[PLACE_OF + lowest(second)] > space[PLACE_OF + lowest(first)]:
             first, second = second, first
-    _describe_card(state, space, first, left, places, out)
-    _describe_card(state, space, second, left, places, out[4:])
+    _describe_card(state, space, first, left, places, out[_FIRST_CARD:])
+    _describe_card(state, space, second, left, places, out[_SECOND_CARD:])
 
     exposed = cards_at(state, uncovered(places))
     fresh, wanted = exposed & ~space[_EXPOSED], partners(exposed)
     soon = partners(cards_at(state, uncovered(places & ~uncovered(places))))
     top = drawn if action == DRAW else drawn - 1 - (cards & space[_WASTE] != 0)
     following = drawn + (action == DRAW or cards & space[_STOCK] != 0)
-    waste_top, stock_top = (
-        _known(state, top),
-        _known(state, following) if not state[UNSEEN] or following == drawn else 0,
-    )
-    out[8] = (min(3, count(fresh)) * 3 + min(2, count(fresh & (wanted | _KING_CARDS)))) * 3
-    out[8] += min(2, count(fresh & partners(space[_STOCK] & left)))
-    out[9] = (_use(waste_top, wanted, soon) * 4 + _use(_known(state, top - 1), wanted, soon)) * 4
-    out[9] = (out[9] + _use(stock_top, wanted, soon)) * 2 + (partners(waste_top) & stock_top != 0)
-    out[10] = min(5, count(exposed & partners(space[_STOCK] & left))) * 4 + min(
-        3, count(exposed & wanted)
-    )
+    waste_top = _known(state, top)
+    stock_top = _known(state, following) if not state[UNSEEN] or following == drawn else 0
+    out[_UNCOVERS] = (min(3, count(fresh)) * 3 + min(2, count(fresh & (wanted | _KING_CARDS)))) * 3
+    out[_UNCOVERS] += min(2, count(fresh & partners(space[_STOCK] & left)))
+    uses = _use(waste_top, wanted, soon) * 4 + _use(_known(state, top - 1), wanted, soon)
+    uses = uses * 4 + _use(stock_top, wanted, soon)
+    out[_TALON_TOPS] = uses * 2 + (partners(waste_top) & stock_top != 0)
+    with_stock = min(5, count(exposed & partners(space[_STOCK] & left)))
+    out[_PAIRS_AFTER] = with_stock * 4 + min(3, count(exposed & wanted))
     stuck, rounds, ways, before = space[_STUCK], space[_ROUNDS], 1, 1
     if cards:
         stuck, rounds = pairs.dig(state, space, places, left, True)
     if action < KINGS:
-        ways, before = (
-            pairs.matchings(space, left, action >> 4),
-            pairs.matchings(space, left | cards, action >> 4),
-        )
-    out[11] = (int(stuck != 0) * 2 + (space[_STUCK] != 0)) * 7 + max(
-        0, min(6, 3 + rounds - space[_ROUNDS])
-    )
-    out[12] = min(6, ways) * 7 + min(6, 6 * ways // max(1, before))
-    out[13] = (count(space[_STOCK]) + 2) // 3 * 4 + _passes(state)
+        ways = pairs.matchings(space, left, action >> 4)
+        before = pairs.matchings(space, left | cards, action >> 4)
+    longer = max(0, min(6, 3 + rounds - space[_ROUNDS]))
+    out[_DIGGING_CHANGE] = (int(stuck != 0) * 2 + (space[_STUCK] != 0)) * 7 + longer
+    out[_MATCHINGS] = min(6, ways) * 7 + min(6, 6 * ways // max(1, before))
+    out[_TIME_LEFT] = (count(space[_STOCK]) + 2) // 3 * 4 + _passes(state)
     return 3 if action == DRAW else 4 if action >= KINGS else count(cards & space[IN_PYRAMID])
 
 
@@ -153,11 +171,10 @@ def rate(state: Words, space: Words, action: int) -> int:
     return 40 * count(taken) + 5 * count(uncovered(places)) + count(BENEATH[lowest(taken)] & places)
 
 
-_CARD = (66, 125, 125, 48)
 FEATURES = Features(
     version=1,
-    position_sizes=(116, 100, 64, 56),
-    move_sizes=(*_CARD, *_CARD, 36, 128, 24, 28, 49, 36),
+    position_sizes=tuple(_POSITION),
+    move_sizes=tuple(_MOVE),
     describe_position=describe_position,
     describe_move=describe_move,
     kinds=5,

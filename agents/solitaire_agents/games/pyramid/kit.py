@@ -14,7 +14,7 @@ _CEILING = Reference(
 
 
 def _references(game: Pyramid) -> list[Reference]:
-    return [_CEILING] * (game.passes == 3 and not game.clear_all)
+    return [_CEILING] if game.passes == 3 and not game.clear_all else []
 
 
 KIT = Kit(

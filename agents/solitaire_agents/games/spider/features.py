@@ -1,6 +1,6 @@
 """A Spider move as features: of the run, of the two columns, and of what it opens and closes."""
 
-from solitaire_agents.engine.features import Features
+from solitaire_agents.engine.features import Features, FeatureSizes
 from solitaire_envs.arrays import Words
 from solitaire_envs.compiled import inlined, kernel
 from solitaire_envs.compiled.bits import count
@@ -25,6 +25,38 @@ _SOURCE, _TARGET, _NOW, _THEN = 10 * _VIEW, 11 * _VIEW, 12 * _VIEW, 12 * _VIEW +
 _EMPTIES, _JOINS, _SHIFTS, _TURNS, _CLEARS, _RANKS = range(6)
 SPACE = _THEN + 8
 _ON_NOTHING, _ON_FACE_DOWN, _ON_FIT, _ON_MISFIT, _IN_SUIT = range(5)
+
+_POSITION = FeatureSizes()
+_ROOM = _POSITION.add(6 * 5 * 2)
+_CARDS_DOWN = _POSITION.add(23 * 6)  # each 6 is the rows left to deal
+_RUNS_DONE = _POSITION.add(9 * 6)
+_RUN_COUNT = _POSITION.add(32 * 6)
+_MISFIT_COUNT = _POSITION.add(32 * 6)
+_LINK_COUNT = _POSITION.add(32 * 6)
+_OPTIONS = _POSITION.add(4 * 4 * 3 * 3)
+_EASY_COLUMNS = _POSITION.add(5 * 5 * 6)
+_LONGEST_RUN = _POSITION.add(13 * 11)
+
+_SHAPE = FeatureSizes()
+_CONTENTS = _SHAPE.add(6 * 7 * 5)
+_WANTS = _SHAPE.add(4 * 2 * 4 * 4 * 2)
+
+_MOVE = FeatureSizes()
+_SEAT_AND_ROOM = _MOVE.add(5 * 4 * 6)
+_MOVED_RUN = _MOVE.add(5 * 13 * 3)
+_RUN_MADE = _MOVE.add(14 * 13)
+_SOURCE_SHAPE = _MOVE.add(*_SHAPE)
+_TARGET_SHAPE = _MOVE.add(*_SHAPE)
+_JOINS_CHANGE = _MOVE.add(5 * 5 * 5)
+_TURNS_CHANGE = _MOVE.add(5 * 5 * 5)
+_OPTIONS_AFTER = _MOVE.add(3 * 3 * 3 * 3 * 4)
+_RANKS_CHANGE = _MOVE.add(3 * 13 * 4)
+_UNCOVERED_USES = _MOVE.add(16 * 4 * 4)
+_UNCOVERED_RUN = _MOVE.add(6 * 4 * 14)
+_SOURCE_DEPTH = _MOVE.add(4 * 6 * 4)
+_MOVE_FEATURES = len(_MOVE)
+# A deal is a kind of its own, with other features in the first places.
+_DEAL_ROOM, _DEAL_JOINS, _DEAL_TURNS = range(3)
 
 
 @kernel
@@ -84,26 +116,23 @@ def describe_position(state: Words, space: Words, out: Words) -> None:
     for column in range(10):
         view = space[_VIEW * column :]
         _view(state, column, 0, view)
-        runs, misfits, longest = (
-            runs + view[_RUNS],
-            misfits + view[_MISFITS],
-            max(longest, view[_LENGTH]),
-        )
+        runs, misfits = runs + view[_RUNS], misfits + view[_MISFITS]
+        longest = max(longest, view[_LENGTH])
         easiest += view[_MISFITS] == 1 and not state[DOWN_COUNTS + column]
     now, rows = space[_NOW:], state[STOCK] // 10
     _survey(space, -1, -1, now)
     done = state[COMPLETED] + state[COMPLETED + 1] + state[COMPLETED + 2] + state[COMPLETED + 3]
-    out[0] = (rows * 5 + min(4, now[_EMPTIES])) * 2 + state[RELAXED]
-    out[1], out[2] = (state[FACE_DOWN] >> 1) * 6 + rows, done * 6 + rows
-    out[3], out[4] = min(31, runs >> 1) * 6 + rows, min(31, misfits >> 1) * 6 + rows
-    out[5] = min(31, (state[LINKS] + 12 * done) // 3) * 6 + rows
-    out[6] = (
-        (min(3, now[_JOINS]) * 4 + min(3, now[_SHIFTS])) * 9
-        + min(2, now[_TURNS]) * 3
-        + min(2, now[_CLEARS])
+    out[_ROOM] = (rows * 5 + min(4, now[_EMPTIES])) * 2 + state[RELAXED]
+    out[_CARDS_DOWN], out[_RUNS_DONE] = (state[FACE_DOWN] >> 1) * 6 + rows, done * 6 + rows
+    out[_RUN_COUNT], out[_MISFIT_COUNT] = (
+        min(31, runs >> 1) * 6 + rows,
+        min(31, misfits >> 1) * 6 + rows,
     )
-    out[7] = (min(4, easiest) * 5 + min(4, now[_EMPTIES])) * 6 + rows
-    out[8] = longest * 11 + count(now[_RANKS])
+    out[_LINK_COUNT] = min(31, (state[LINKS] + 12 * done) // 3) * 6 + rows
+    builds = min(3, now[_JOINS]) * 4 + min(3, now[_SHIFTS])
+    out[_OPTIONS] = (builds * 3 + min(2, now[_TURNS])) * 3 + min(2, now[_CLEARS])
+    out[_EASY_COLUMNS] = (min(4, easiest) * 5 + min(4, now[_EMPTIES])) * 6 + rows
+    out[_LONGEST_RUN] = longest * 11 + count(now[_RANKS])
 
 
 @inlined
@@ -115,11 +144,8 @@ def _cover(before: Words, head: int, cards: int, out: Words) -> None:
     if before[_TOP] == head + 4:
         out[_LENGTH] += cards
         return
-    out[_HEAD], out[_LENGTH], out[_SEAT] = (
-        head,
-        cards,
-        _ON_FIT if before[_TOP] >= 0 else _ON_NOTHING,
-    )
+    out[_HEAD], out[_LENGTH] = head, cards
+    out[_SEAT] = _ON_FIT if before[_TOP] >= 0 else _ON_NOTHING
     out[_RUNS], out[_IN_ORDER] = before[_RUNS] + 1, before[_IN_ORDER] + 1
     if before[_TOP] < 0:
         out[_MISFITS], out[_FIRST_WANT] = 1, 2 << (head >> 2)
@@ -128,12 +154,11 @@ def _cover(before: Words, head: int, cards: int, out: Words) -> None:
 @inlined
 def _shape(view: Words, down: int, ranks: int, out: Words) -> None:
     """Two features of a column: what is in it, and whether its misfits have somewhere to go."""
-    out[0] = (down * 7 + min(6, view[_RUNS])) * 5 + min(4, view[_MISFITS])
+    out[_CONTENTS] = (down * 7 + min(6, view[_RUNS])) * 5 + min(4, view[_MISFITS])
     wants = int(view[_FIRST_WANT] & ranks != 0) * 2 + int(view[_SECOND_WANT] & ranks != 0)
     kinged = (view[_FIRST_WANT] | view[_SECOND_WANT]) >> 13 & 1
-    out[1] = (
-        ((wants * 2 + kinged) * 4 + min(3, view[_IN_ORDER])) * 4 + min(3, view[_MISFITS])
-    ) * 2 + (down > 0)
+    order = min(3, view[_IN_ORDER]) * 4 + min(3, view[_MISFITS])
+    out[_WANTS] = ((wants * 2 + kinged) * 16 + order) * 2 + (down > 0)
 
 
 @inlined
@@ -148,56 +173,46 @@ def _try(state: Words, space: Words, action: int) -> tuple[int, int, int, int]:
     _view(state, source, cards, space[_SOURCE:])
     _cover(space[_VIEW * target :], card_at(state, source, cards - 1), cards, space[_TARGET:])
     _survey(space, source, target, space[_THEN:])
-    return (
-        source,
-        target,
-        cards,
-        _IN_SUIT if cards < state[RUNS + source] else space[_VIEW * source + _SEAT],
-    )
+    seat = _IN_SUIT if cards < state[RUNS + source] else space[_VIEW * source + _SEAT]
+    return source, target, cards, seat
 
 
 @kernel
 def describe_move(state: Words, space: Words, action: int, out: Words) -> int:
     now, then, rows = space[_NOW:], space[_THEN:], state[STOCK] // 10
     if action == DEAL:
-        for feature in range(14):
+        for feature in range(_MOVE_FEATURES):
             out[feature] = 0
-        out[0], out[1] = (
-            rows * 5 + min(4, now[_EMPTIES]),
-            min(3, now[_JOINS]) * 4 + min(3, now[_SHIFTS]),
-        )
-        out[2] = min(2, now[_TURNS]) * 3 + min(2, now[_CLEARS])
+        out[_DEAL_ROOM] = rows * 5 + min(4, now[_EMPTIES])
+        out[_DEAL_JOINS] = min(3, now[_JOINS]) * 4 + min(3, now[_SHIFTS])
+        out[_DEAL_TURNS] = min(2, now[_TURNS]) * 3 + min(2, now[_CLEARS])
         return 3
     source, target, cards, seat = _try(state, space, action)
     left, taker, made = space[_SOURCE:], space[_VIEW * target :], space[_TARGET:]
     rank, room = card_at(state, source, cards - 1) >> 2, min(3, then[_EMPTIES])
-    out[0] = (seat * 4 + room) * 6 + rows
-    out[1] = (seat * 13 + rank) * 3 + min(2, cards - 1)
-    out[2] = made[_LENGTH] * 13 + left[_LENGTH] * (seat == _IN_SUIT)
-    _shape(left, state[DOWN_COUNTS + source], then[_RANKS], out[3:])
-    _shape(taker, state[DOWN_COUNTS + target], now[_RANKS], out[5:])
-    out[7] = (_change(space, _JOINS) * 5 + _change(space, _SHIFTS)) * 5 + seat
-    out[8] = (_change(space, _TURNS) * 5 + _change(space, _CLEARS)) * 5 + seat
-    out[9] = (min(2, then[_JOINS]) * 3 + min(2, then[_SHIFTS])) * 3 + min(2, then[_TURNS])
-    out[9] = (out[9] * 3 + min(2, then[_CLEARS])) * 4 + room
-    out[10] = (
-        max(0, min(2, 1 + count(then[_RANKS]) - count(now[_RANKS]))) * 13 + rank + 1 - cards
-    ) * 4 + room
+    out[_SEAT_AND_ROOM] = (seat * 4 + room) * 6 + rows
+    out[_MOVED_RUN] = (seat * 13 + rank) * 3 + min(2, cards - 1)
+    out[_RUN_MADE] = made[_LENGTH] * 13 + left[_LENGTH] * (seat == _IN_SUIT)
+    _shape(left, state[DOWN_COUNTS + source], then[_RANKS], out[_SOURCE_SHAPE:])
+    _shape(taker, state[DOWN_COUNTS + target], now[_RANKS], out[_TARGET_SHAPE:])
+    out[_JOINS_CHANGE] = (_change(space, _JOINS) * 5 + _change(space, _SHIFTS)) * 5 + seat
+    out[_TURNS_CHANGE] = (_change(space, _TURNS) * 5 + _change(space, _CLEARS)) * 5 + seat
+    options = (min(2, then[_JOINS]) * 3 + min(2, then[_SHIFTS])) * 3 + min(2, then[_TURNS])
+    out[_OPTIONS_AFTER] = (options * 3 + min(2, then[_CLEARS])) * 4 + room
+    ranks = max(0, min(2, 1 + count(then[_RANKS]) - count(now[_RANKS])))
+    out[_RANKS_CHANGE] = (ranks * 13 + rank + 1 - cards) * 4 + room
     goes = 0
     for column in range(10 if left[_TOP] >= 0 else 0):
         other = space[_at(column, source, target) :]
         if other[_TOP] >= 0:
-            goes |= (
-                int(other[_TOP] == left[_HEAD] + 4)
-                | int(other[_TOP] >> 2 == (left[_HEAD] >> 2) + 1) << 1
-            )
+            goes |= int(other[_TOP] == left[_HEAD] + 4)
+            goes |= int(other[_TOP] >> 2 == (left[_HEAD] >> 2) + 1) << 1
             goes |= int(other[_HEAD] + 4 == left[_TOP]) << 2
             goes |= int((other[_HEAD] >> 2) + 1 == left[_TOP] >> 2 and other[_SEAT] != _ON_FIT) << 3
-    out[11] = (goes * 4 + left[_SEAT]) * 4 + room
-    out[12] = (min(5, left[_LENGTH]) * 4 + left[_SEAT]) * 14 + (left[_HEAD] >> 2) + 1
-    out[13] = (min(3, left[_RUNS]) * 6 + state[DOWN_COUNTS + source]) * 4 + min(
-        3, then[_EMPTIES] + then[_CLEARS]
-    )
+    out[_UNCOVERED_USES] = (goes * 4 + left[_SEAT]) * 4 + room
+    out[_UNCOVERED_RUN] = (min(5, left[_LENGTH]) * 4 + left[_SEAT]) * 14 + (left[_HEAD] >> 2) + 1
+    spaces = min(3, then[_EMPTIES] + then[_CLEARS])
+    out[_SOURCE_DEPTH] = (min(3, left[_RUNS]) * 6 + state[DOWN_COUNTS + source]) * 4 + spaces
     return 0 if taker[_TOP] < 0 else 1 + (made[_LENGTH] > cards)
 
 
@@ -232,16 +247,15 @@ def rate(state: Words, space: Words, action: int) -> int:
     made, then, now = space[_TARGET:], space[_THEN:], space[_NOW:]
     points = (100 + 3 * made[_LENGTH]) * (made[_LENGTH] > cards) - 95 * (seat == _IN_SUIT)
     points += 45 * (then[_EMPTIES] - now[_EMPTIES]) + 8 * (then[_JOINS] - now[_JOINS])
-    points += (-20, 60 - 3 * state[DOWN_COUNTS + source], -25, 30 - 2 * space[_SOURCE + _RUNS], 0)[
-        seat
-    ]
+    by_seat = -20, 60 - 3 * state[DOWN_COUNTS + source], -25, 30 - 2 * space[_SOURCE + _RUNS], 0
+    points += by_seat[seat]
     return int(points + 20 * (seat == _ON_NOTHING) + (made[_HEAD] >> 2))
 
 
 FEATURES = Features(
     version=1,
-    position_sizes=(60, 138, 54, 192, 192, 192, 144, 150, 143),
-    move_sizes=(120, 195, 182, 210, 256, 210, 256, 125, 125, 324, 156, 256, 336, 96),
+    position_sizes=tuple(_POSITION),
+    move_sizes=tuple(_MOVE),
     describe_position=describe_position,
     describe_move=describe_move,
     kinds=4,
