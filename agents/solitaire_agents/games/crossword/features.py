@@ -29,7 +29,7 @@ _FILLED, _ODD, _FACE_DOWN, _TOP, _UNSEEN, _ODD_LINES, _RESERVE = map(
     Crossword.layout.offset,
     ("grid.filled", "grid.odd", "grid.face_down", "top", "unseen", "odd_lines", "reserve"),
 )
-_ODD_CARDS = sum(0xF << 4 * rank for rank in range(0, 10, 2))
+_ODD_CARDS = sum(0xF << (4 * rank) for rank in range(0, 10, 2))
 _KINDS = 8
 _CROSSINGS, _STOCKS, _SPACE = 14, 28, 31  # the working space starts with a word for each line
 
@@ -71,11 +71,11 @@ def _describe_position(state: Words, space: Words, out: Words) -> None:
     for side in range(2):
         in_odd = in_tight = 0
         for line in range(7 - 7 * side, 14 - 7 * side):
-            in_odd |= line_cells(line) if odd_lines >> line & 1 else 0
+            in_odd |= line_cells(line) if (odd_lines >> line) & 1 else 0
             in_tight |= line_cells(line) if count(empty & line_cells(line)) <= 2 else 0
         for line in range(7 * side, 7 * side + 7):
             gaps = empty & line_cells(line)
-            space[line] = (odd_lines >> line & 1) * 8 + count(gaps)
+            space[line] = ((odd_lines >> line) & 1) * 8 + count(gaps)
             odd, tight = count(gaps & in_odd), count(gaps & in_tight)
             space[_CROSSINGS + line] = min(3, odd) * 3 + min(2, tight)
 
@@ -85,17 +85,18 @@ def _describe_move(state: Words, space: Words, action: int, out: Words) -> int:
     cell, empty, odd = action % 49, GRID ^ state[FILLED], state[ODD]
     across, down, bit = cell // 7, 7 + cell % 7, 1 << cell
     spaced = empty & ~beside(state[FACE_DOWN])
-    out[_CELL] = cell * 2 + (odd >> CENTRE & 1)
+    out[_CELL] = cell * 2 + ((odd >> CENTRE) & 1)
     out[_ITS_LINES] = space[across] * 16 + space[down]
     out[_LINES_CROSSED] = space[_CROSSINGS + across] * 12 + space[_CROSSINGS + down]
     nearby = min(4, count(beside(bit) & spaced & ~bit))
-    out[_NEIGHBOURS] = (nearby * 2 + (spaced & bit != 0)) * 2 + (around(state[FILLED]) & bit != 0)
+    is_spaced, touches = (spaced & bit) != 0, (around(state[FILLED]) & bit) != 0
+    out[_NEIGHBOURS] = (nearby * 2 + is_spaced) * 2 + touches
     for feature in range(3):
         out[_CARDS_LEFT + feature] = space[_STOCKS + feature]
     # A reserve, even or odd card; the same on a full grid, where covering an odd card is apart.
     size, kind = state[STOCK_SIZE], 0
     if action < FROM_RESERVE:
-        kind = 1 + (_ODD_CARDS >> (state[STOCK + size - 1] & 63) & 1) if size else 1
+        kind = 1 + ((_ODD_CARDS >> (state[STOCK + size - 1] & 63)) & 1) if size else 1
     if not empty:
         kind = 6 + (kind == 2) if odd & bit else 3 + kind
     return _KINDS if action == STOP else int(kind)

@@ -66,16 +66,16 @@ class Frontier(NamedTuple):
 @inlined
 def _beneath(frontier: Frontier, node: Words, card: int) -> int:
     """For a card in a column; -1 if it is at the bottom."""
-    if (node[FIRST] | node[SECOND]) >> card & 1:
-        return parent_of(card, TO_FIRST_PARENT + (node[SECOND] >> card & 1))
-    return -1 if node[BASES] >> card & 1 else int(frontier.dealt_on[card])
+    if ((node[FIRST] | node[SECOND]) >> card) & 1:
+        return parent_of(card, TO_FIRST_PARENT + ((node[SECOND] >> card) & 1))
+    return -1 if (node[BASES] >> card) & 1 else int(frontier.dealt_on[card])
 
 
 @inlined
 def _is_quiet(node: Words, action: int) -> bool:
     card, target = split(action)
     fitted = node[CELLS] | node[BASES] | node[FIRST] | node[SECOND]
-    return bool(action >= 0 and target != TO_FOUNDATION and fitted >> card & 1)
+    return bool(action >= 0 and target != TO_FOUNDATION and (fitted >> card) & 1)
 
 
 @inlined
@@ -85,7 +85,7 @@ def _move(frontier: Frontier, node: Words, action: int) -> None:
     if node[CELLS] & bit:
         node[TOPS] |= bit
     else:
-        node[TOPS] |= 1 << _beneath(frontier, node, card) + 1 >> 1
+        node[TOPS] |= (1 << (_beneath(frontier, node, card) + 1)) >> 1
     for word in (CELLS, BASES, FIRST, SECOND):
         node[word] &= ~bit
     node[target] |= bit  # the targets are in the order of a node's words
@@ -111,12 +111,12 @@ def _play_safe_cards(frontier: Frontier, node: Words, line: Words) -> int:
 def _cost(frontier: Frontier, node: Words) -> int:
     tops, wanted, blockers, buried = node[TOPS], next_up(node[HOME]), 0, 0
     while tops:
-        card, tops, higher, above = lowest(tops), tops & tops - 1, 0, 0
+        card, tops, higher, above = lowest(tops), tops & (tops - 1), 0, 0
         while card >= 0:
-            blocking = higher >> (card | 3) + 1
+            blocking = higher >> ((card | 3) + 1)
             blockers += count(blocking)
-            higher = higher & (2 << (card | 3)) - 1 | 1 << card
-            buried, above = buried + above * (wanted >> card & 1), above + 1
+            higher = (higher & ((2 << (card | 3)) - 1)) | (1 << card)
+            buried, above = buried + above * ((wanted >> card) & 1), above + 1
             card = _beneath(frontier, node, card)
     misfits = 52 - count(node[HOME] | node[CELLS] | node[BASES] | node[FIRST] | node[SECOND])
     weights = STYLES[frontier.counters[STYLE]]
@@ -196,12 +196,12 @@ def search(frontier: Frontier, line: Words, stop: int) -> int:
         frontier.queues[counters[CHEAPEST]] = node[NEXT]
         tops, cells = node[TOPS], node[CELLS]
         free, empty = counters[CELL_COUNT] - count(cells), 8 - count(node[BASES])
-        to_parent = run_heads(tops, node[FIRST], node[SECOND], free + 1 << empty) | cells
-        to_empty = run_heads(tops, node[FIRST], node[SECOND], free + 1 << empty >> 1)
+        to_parent = run_heads(tops, node[FIRST], node[SECOND], (free + 1) << empty) | cells
+        to_empty = run_heads(tops, node[FIRST], node[SECOND], ((free + 1) << empty) >> 1)
         movers = (
             (tops | cells) & next_up(node[HOME]),
             tops if free else 0,
-            to_empty & ~node[BASES] | cells if empty else 0,
+            (to_empty & ~node[BASES]) | cells if empty else 0,
             to_parent & children(tops & FIRST_SUITS),
             to_parent & children(tops & ~FIRST_SUITS),
         )

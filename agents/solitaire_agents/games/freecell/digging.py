@@ -26,7 +26,7 @@ def _settle(held: int, tops: int, home: int) -> tuple[int, int, int]:
             home |= card
         else:
             seats = parents(card) & tops
-            tops ^= seats & -seats | card
+            tops ^= (seats & -seats) | card
     return held, tops, home
 
 
@@ -41,7 +41,7 @@ def dig(state: Words, column: int, room: int, out: Words) -> None:
     out[GAIN], out[PLACED], out[HOME], out[EMPTIES] = NO_GAIN, 0, 0, 0
     while cards:
         cards ^= 1 << card
-        held, tops, home = _settle(held | 1 << card, tops, home)
+        held, tops, home = _settle(held | (1 << card), tops, home)
         if count(held) - waiting > room:
             return
         placed, card = placed + 1, int(values[BENEATH + card]) - 1

@@ -65,15 +65,15 @@ _SOURCE_DIG = _MOVE.add(120)
 @inlined
 def safe_cards(foundation: int) -> int:
     """Cards that can go home, and on which nothing that is still in play could lie."""
-    black = foundation & foundation >> 3 & CLUBS
-    red = foundation >> 1 & foundation >> 2 & CLUBS
-    return next_up(foundation) & ((black * 0b0110 | red * 0b1001) << 4 | 0xFF)
+    black = foundation & (foundation >> 3) & CLUBS
+    red = (foundation >> 1) & (foundation >> 2) & CLUBS
+    return next_up(foundation) & ((((black * 0b0110) | (red * 0b1001)) << 4) | 0xFF)
 
 
 @inlined
 def _above(state: Words, card: int) -> int:
     """How many cards lie on a card that is not home."""
-    if state[CELLS] >> card & 1:
+    if (state[CELLS] >> card) & 1:
         return 0
     height = count(state[COLUMNS + rules.column_of(state, card)])
     return height - 1 - int(state.view(np.uint8)[DEPTH + card])
@@ -87,15 +87,16 @@ def _measure(state: Words, out: Words) -> None:
         card = lowest(cards & tops)
         while cards:
             cards ^= 1 << card
-            blockers += cards & (1 << (card & 60)) - 1 != 0
+            blockers += (cards & ((1 << (card & 60)) - 1)) != 0
             card = int(values[BENEATH + card]) - 1
     wanted, buried, nearest = next_up(state[FOUNDATION]), 0, 9
     while wanted:
-        above, wanted = _above(state, lowest(wanted)), wanted & wanted - 1
+        above, wanted = _above(state, lowest(wanted)), wanted & (wanted - 1)
         buried, nearest = buried + above, min(nearest, above)
     out[_BLOCKERS], out[_BURIED], out[_NEAREST] = blockers, buried, nearest
     out[_FREE], out[_EMPTY] = state[CELL_COUNT] - count(state[CELLS]), 8 - count(state[BASES])
-    heads = rules.run_heads(tops, state[ON_FIRST], state[ON_SECOND], out[_FREE] + 1 << out[_EMPTY])
+    longest = (out[_FREE] + 1) << out[_EMPTY]
+    heads = rules.run_heads(tops, state[ON_FIRST], state[ON_SECOND], longest)
     out[_LOOSE] = count(heads & (rules.misfits(state) | state[BASES]) & children(tops))
     out[_MISFITS] = count(rules.misfits(state))
     out[_PARKED] = count(state[CELLS] & (children(tops) | next_up(state[FOUNDATION])))
@@ -151,7 +152,7 @@ def _play(state: Words, space: Words, action: int) -> None:
 @inlined
 def _lag(state: Words, card: int) -> int:
     """How many cards of its suit must go home before this one."""
-    return (card >> 2) - count(state[FOUNDATION] & CLUBS << (card & 3))
+    return (card >> 2) - count(state[FOUNDATION] & (CLUBS << (card & 3)))
 
 
 @inlined
@@ -162,13 +163,13 @@ def _prospect(state: Words, card: int) -> int:
         return 0
     if _lag(state, card) < 2:
         return 1 + max(0, _lag(state, card))
-    if 1 << card & KINGS:
+    if (1 << card) & KINGS:
         return 4
     homes, nearest = parents(1 << card) & ~state[FOUNDATION], 9
     if homes & state[TOPS]:
         return 3
     while homes:
-        nearest, homes = min(nearest, _above(state, lowest(homes))), homes & homes - 1
+        nearest, homes = min(nearest, _above(state, lowest(homes))), homes & (homes - 1)
     return 5 if nearest < 2 else 6 if nearest < 4 else 7
 
 
@@ -193,10 +194,10 @@ def describe_move(state: Words, space: Words, action: int, out: Words) -> int:
         return 5
     _play(state, space, action)
     (card, target), values, after = split(action), state.view(np.uint8), space[:SIZE]
-    then, source, held = space[_AFTER:], rules.column_of(state, card), state[CELLS] >> card & 1
+    then, source, held = space[_AFTER:], rules.column_of(state, card), (state[CELLS] >> card) & 1
     under = int(values[BENEATH + card]) - 1
     deeper = int(values[BENEATH + under]) - 1 if under >= 0 else -1
-    seat = 0 if held else 1 if under < 0 else 2 + (rules.misfits(state) >> card & 1)
+    seat = 0 if held else 1 if under < 0 else 2 + ((rules.misfits(state) >> card) & 1)
     room, left = then[_FREE] * 4 + min(3, then[_EMPTY]), 0 if held else after[COLUMNS + source]
     out[_SEAT] = seat * 20 + room
     out[_RANK] = (card >> 2) * 6 + min(5, _lag(state, card))
@@ -209,7 +210,7 @@ def describe_move(state: Words, space: Words, action: int, out: Words) -> int:
         out[_TARGET_COLUMN] = _column(
             state, state[COLUMNS + rules.column_of(state, parent_of(card, target))]
         )
-    movable = after[TOPS] & (rules.misfits(after) | after[BASES]) | after[CELLS]
+    movable = (after[TOPS] & (rules.misfits(after) | after[BASES])) | after[CELLS]
     takers = min(2, count(children(1 << card) & movable))
     out[_CHILDREN] = (takers * 3 + count(children(1 << card) & ~after[FOUNDATION])) * 3
     out[_CHILDREN] += min(2, count(children(1 << under) & movable)) if under >= 0 else 0
@@ -230,7 +231,7 @@ def describe_move(state: Words, space: Words, action: int, out: Words) -> int:
 def shortlist(state: Words, space: Words, actions: Words, total: int) -> int:
     """A safe card goes home without a thought."""
     for index in range(total):
-        if actions[index] < 52 and safe_cards(state[FOUNDATION]) >> actions[index] & 1:
+        if actions[index] < 52 and (safe_cards(state[FOUNDATION]) >> actions[index]) & 1:
             actions[0] = actions[index]
             return 1
     return total
@@ -240,7 +241,7 @@ def shortlist(state: Words, space: Words, actions: Words, total: int) -> int:
 def rate(state: Words, space: Words, action: int) -> int:
     """The heuristic: send cards home, dig for the next ones, sort the columns, and keep room."""
     card, target = split(action)
-    if safe_cards(state[FOUNDATION]) >> card & 1 and action == card:
+    if (safe_cards(state[FOUNDATION]) >> card) & 1 and action == card:
         return 10_000
     _play(state, space, action)
     after, then = space[:SIZE], space[_AFTER:]

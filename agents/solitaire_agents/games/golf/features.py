@@ -97,7 +97,7 @@ def _describe_ranks(state: Words, space: Words, heights: int, out: Words) -> Non
             deep += card * (above > 2)
     for rank in range(13):
         cards = at_rank(stock, rank)
-        length = _quick_run(state, space, heights, 1 << 4 * rank) if cards else 0
+        length = _quick_run(state, space, heights, 1 << (4 * rank)) if cards else 0
         total, out[_RANK_RUNS + rank] = total + cards * length, cards * 8 + length
         lying = min(2, at_rank(near, rank)) * 3 + min(2, at_rank(middle, rank))
         out[_RANK_DEPTHS + rank] = (lying * 4 + min(3, at_rank(deep, rank))) * 5

@@ -71,7 +71,7 @@ def starters(state: Words, space: Words, heights: int) -> int:
     for column in range(7):
         tops |= space[TOPS + 6 * column + space[heights + column]]
     near = beside(state, tops)
-    return leading(state, space[STOCK_CARDS]) & ((near | near >> 1) & DECK // 15) * 15
+    return leading(state, space[STOCK_CARDS]) & (((near | (near >> 1)) & (DECK // 15)) * 15)
 
 
 @inlined

@@ -28,13 +28,13 @@ def one(card: int) -> int:
 
 @inlined
 def tally(cards: int) -> int:
-    pairs = cards - (cards >> 1 & 5 * _ONE_EACH)
-    return (pairs & 3 * _ONE_EACH) + (pairs >> 2 & 3 * _ONE_EACH)
+    pairs = cards - ((cards >> 1) & (5 * _ONE_EACH))
+    return (pairs & (3 * _ONE_EACH)) + ((pairs >> 2) & (3 * _ONE_EACH))
 
 
 @inlined
 def at_rank(counts: int, rank: int) -> int:
-    return counts >> 4 * rank & 15
+    return (counts >> (4 * rank)) & 15
 
 
 @inlined
@@ -49,14 +49,14 @@ def stock_cards(state: Words) -> int:
 @inlined
 def leading(state: Words, cards: int) -> int:
     """A set or a tally, without the kings if nothing goes onto them."""
-    return cards if state[QUEENS_ON_KINGS] else cards & DECK >> 4
+    return cards if state[QUEENS_ON_KINGS] else cards & (DECK >> 4)
 
 
 @inlined
 def beside(state: Words, counts: int) -> int:
     """For each rank, the sum of its neighbours' counts."""
     around = (counts >> 48) + ((counts & 15) << 48) if state[WRAP] else 0
-    return (counts << 4 & DECK) + (counts >> 4) + around
+    return ((counts << 4) & DECK) + (counts >> 4) + around
 
 
 @inlined
@@ -67,7 +67,7 @@ def stranded(state: Words, columns: int, others: int) -> int:
     """
     leaders = leading(state, columns + others)
     below, here, total = at_rank(leaders, 12) * state[WRAP], at_rank(leaders, 0), 0
-    leaders |= here * state[WRAP] << 52
+    leaders |= (here * state[WRAP]) << 52
     for rank in range(13):
         wanted = max(at_rank(columns, rank) - below, 0)
         above = at_rank(leaders, rank + 1)

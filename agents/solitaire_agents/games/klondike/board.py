@@ -54,8 +54,8 @@ def _plane(observation: Bytes, at: int) -> int:
 def lay(world: Words, card: int, beneath: int, depth: int) -> None:
     """Record that `card` lies on `beneath` (-1 for nothing), with `depth` cards under it."""
     world[BENEATH + card], world[DEPTH + card] = beneath, depth
-    world[DEEP] = world[DEEP] & ~(1 << card) | int(depth >= 1) << card
-    world[VERY_DEEP] = world[VERY_DEEP] & ~(1 << card) | int(depth >= 3) << card
+    world[DEEP] = (world[DEEP] & ~(1 << card)) | (int(depth >= 1) << card)
+    world[VERY_DEEP] = (world[VERY_DEEP] & ~(1 << card)) | (int(depth >= 3) << card)
 
 
 @kernel
@@ -114,22 +114,22 @@ def free_cards(face_up: int, bases: int) -> tuple[int, int]:
     one_up, two_up = tally(face_up)
     one_on, two_on = tally(face_up & ~bases)
     # Each pair of twins fills two bits, so swapping the colours of a rank is an exchange of bits.
-    covered = ((one_on & CLUBS * 5) << 5 | (one_on & CLUBS * 10) << 3) & DECK
-    both_covered = ((two_on & CLUBS * 5) << 5 | (two_on & CLUBS * 10) << 3) & DECK
-    return one_up & ~covered | two_up & ~both_covered, two_up & ~covered
+    covered = (((one_on & (CLUBS * 5)) << 5) | ((one_on & (CLUBS * 10)) << 3)) & DECK
+    both_covered = (((two_on & (CLUBS * 5)) << 5) | ((two_on & (CLUBS * 10)) << 3)) & DECK
+    return (one_up & ~covered) | (two_up & ~both_covered), two_up & ~covered
 
 
 @inlined
 def empty_columns(face_up: int, bases: int) -> int:
-    return 7 - count(bases | face_up & KINGS)
+    return 7 - count(bases | (face_up & KINGS))
 
 
 @inlined
 def safe_cards(foundation: int) -> int:
     """Cards with both opposite colours up to two ranks below, and their twin's suit up to three."""
     both = tally(foundation)[1]
-    opposite = (both & CLUBS * 5) << 1 | (both & CLUBS * 10) >> 1
-    return next_up(foundation) & (opposite << 8 | 0xFF) & (twins(foundation) << 12 | 0xFFF)
+    opposite = ((both & (CLUBS * 5)) << 1) | ((both & (CLUBS * 10)) >> 1)
+    return next_up(foundation) & ((opposite << 8) | 0xFF) & ((twins(foundation) << 12) | 0xFFF)
 
 
 @inlined
@@ -170,8 +170,8 @@ def reach_after(survey: Words, index: int) -> tuple[int, int]:
     before, after = survey[BEFORE + index], ~(survey[BEFORE + index] | survey[CARD_AT + index])
     top = survey[CARD_AT + index - 1]
     last = top if index == survey[SIZE] - 1 else survey[LAST]
-    again = survey[RESIDUES + 2] & before | survey[RESIDUES] & after | last
-    return top | survey[RESIDUES + index % 3] & after | last, again
+    again = (survey[RESIDUES + 2] & before) | (survey[RESIDUES] & after) | last
+    return top | (survey[RESIDUES + index % 3] & after) | last, again
 
 
 @inlined
@@ -186,7 +186,7 @@ def legal_sets(node: Words, world: Words, survey: Words) -> tuple[int, int, bool
     else:
         in_hand = survey[CARD_AT + node[WASTE] - 1]
         can_draw = node[WASTE] < survey[SIZE] or (node[WASTE] > 0 and node[TURNS] != 0)
-    up = next_up(node[FOUNDATION]) & (face_up & free | in_hand)
+    up = next_up(node[FOUNDATION]) & ((face_up & free) | in_hand)
     return up, fits & (bases | in_hand), can_draw
 
 
@@ -223,7 +223,7 @@ def take_from_talon(node: Words, world: Words, card: int) -> None:
     place = 1 << world[PLACE_OF + card]
     node[TALON] ^= 1 << card
     node[PLACES] ^= place
-    node[WASTE] = count(node[PLACES] & place - 1)
+    node[WASTE] = count(node[PLACES] & (place - 1))
 
 
 @inlined
@@ -243,9 +243,9 @@ def play(node: Words, world: Words, move: int) -> bool:
         return bool(shown)
     card = move >> 1
     turned = False
-    if node[BASES] >> card & 1:
+    if (node[BASES] >> card) & 1:
         turned = lift_base(node, world, card)
-    elif node[TALON] >> card & 1:
+    elif (node[TALON] >> card) & 1:
         take_from_talon(node, world, card)
     if move & 1:
         node[FACE_UP] |= 1 << card
@@ -259,4 +259,4 @@ def play(node: Words, world: Words, move: int) -> bool:
 def is_won(node: Words, world: Words) -> bool:
     """Whether nothing is face down and the talon is no obstacle, so that the rest plays itself."""
     easy_talon = node[PLACES] == 0 or (world[FOLDED] != 0 and world[STRIDE] == 1)
-    return bool(easy_talon and node[BASES] & world[DEEP] == 0)
+    return bool(easy_talon and (node[BASES] & world[DEEP]) == 0)

@@ -53,14 +53,14 @@ def _open_talon(node: Words, world: Words) -> int:
 @inlined
 def _play(node: Words, world: Words, plan: Words, move: int) -> None:
     card = move >> 1
-    if node[BASES] >> card & 1:
+    if (node[BASES] >> card) & 1:
         node[DUG] += plan[card]
         board.lift_base(node, world, card)
-    elif node[TALON] >> card & 1:
+    elif (node[TALON] >> card) & 1:
         board.take_from_talon(node, world, card)
         node[UNTRIED] = DECK
-    node[FACE_UP] = node[FACE_UP] & ~(1 << card) | (move & 1) << card
-    node[FOUNDATION] = node[FOUNDATION] & ~(1 << card) | (~move & 1) << card
+    node[FACE_UP] = (node[FACE_UP] & ~(1 << card)) | ((move & 1) << card)
+    node[FOUNDATION] = (node[FOUNDATION] & ~(1 << card)) | ((~move & 1) << card)
 
 
 @kernel
@@ -88,9 +88,9 @@ def take_step(node: Words, world: Words, plan: Words, line: Words) -> int:
 
 @inlined
 def _key(node: Words) -> int:
-    key = node[DUG] | node[PLACES] << 32 | (node[TURNS] + 1) << 56 | 1 << 62
+    key = node[DUG] | (node[PLACES] << 32) | ((node[TURNS] + 1) << 56) | (1 << 62)
     for suit in range(4):
-        key |= count(node[FOUNDATION] & CLUBS << suit) << 16 + 4 * suit
+        key |= count(node[FOUNDATION] & (CLUBS << suit)) << (16 + 4 * suit)
     return int(key)
 
 
@@ -118,17 +118,17 @@ def _push(
 def _short_of(face_up: int, placed: int) -> int:
     """Twins of which too few are face up to carry the placed cards of the rank below."""
     one_up, two_up = tally(face_up)
-    return parents(placed) & ~one_up | parents(tally(placed)[1]) & ~two_up
+    return (parents(placed) & ~one_up) | (parents(tally(placed)[1]) & ~two_up)
 
 
 @inlined
 def _priority(node: Words, world: Words, move: int, fits: int, survey: Words) -> int:
     card = move >> 1
-    if node[BASES] >> card & 1:
+    if (node[BASES] >> card) & 1:
         if world[DEPTH + card]:
             return int(200 + 4 * world[DEPTH + card] - (move & 1))
         return 120 - (move & 1) if (node[BASES] | node[TALON]) & KINGS & ~fits else 60
-    if not node[TALON] >> card & 1:
+    if not (node[TALON] >> card) & 1:
         return 40
     # Later talon cards first: playing one leaves the earlier cards where they were.
     frees_base = move & 1 and children(1 << card) & node[BASES] & ~fits
@@ -144,7 +144,7 @@ def _expand(
     fits = children(free) | (KINGS if board.empty_columns(face_up, bases) else 0)
     open_talon, supports = _open_talon(node, world), space[_SUPPORTS]
     spare = open_talon | (foundation if plan[TAKE_BACK] else 0)
-    across = bases | in_hand & ~open_talon
+    across = bases | (in_hand & ~open_talon)
     if plan[TAKE_BACK]:  # going up is as good, since the card may come back down
         across &= ~(ready & (in_hand | free))
     first = top = plan[PENDING]
@@ -172,12 +172,12 @@ def _expand(
                         priority += splitmix(plan[SALT], move, 128)
                     top = _push(pending, first, top, priority, depth, support, move)
                     continue
-                pair = (1 << lowest(short) | 1 << (lowest(short) ^ 3)) & spare & ~support
+                pair = ((1 << lowest(short)) | (1 << (lowest(short) ^ 3))) & spare & ~support
                 while pair:
                     extra = lowest(pair)
                     pair &= pair - 1
                     # A foundation card brings down those above it.
-                    supports[waiting] = support | 1 << extra | foundation & CLUBS << extra
+                    supports[waiting] = support | (1 << extra) | (foundation & (CLUBS << extra))
                     waiting += 1
     plan[PENDING] = top
 
@@ -197,8 +197,8 @@ def search(
         node = path[depth]
         copy_words(path[depth - 1], node, SUPPORT)
         node[SUPPORT], node[MOVE] = step[2], step[3]
-        if node[TURNS] > 0 and step[3] >= 0 and node[TALON] >> (step[3] >> 1) & 1:
-            node[TURNS] -= not node[UNTRIED] >> (step[3] >> 1) & 1
+        if node[TURNS] > 0 and step[3] >= 0 and (node[TALON] >> (step[3] >> 1)) & 1:
+            node[TURNS] -= not (node[UNTRIED] >> (step[3] >> 1)) & 1
         take_step(node, world, plan, space[LINE])
         if node[FOUNDATION] == DECK:
             plan[WON_AT] = depth

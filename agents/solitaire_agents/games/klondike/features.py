@@ -87,12 +87,12 @@ _AFTER, OUTLOOK_SIZE = 16, 24  # from _AFTER on, what `describe_move` has worked
 @inlined
 def few(cards: int) -> int:
     """0, 1, or 2 for more."""
-    return int(cards != 0) + int(cards & cards - 1 != 0)
+    return int(cards != 0) + int((cards & (cards - 1)) != 0)
 
 
 @inlined
 def height(foundation: int, suit: int) -> int:
-    return count(foundation & CLUBS << suit)
+    return count(foundation & (CLUBS << suit))
 
 
 @inlined
@@ -111,20 +111,20 @@ def status_planes(node: Words, world: Words, bases: int, reach: int) -> tuple[in
     and 5 to 7 for a base on no cards, on one or two, and on more."""
     face_up, talon = node[FACE_UP], node[TALON]
     unseen = DECK & ~(face_up | talon | node[FOUNDATION])
-    low = unseen | reach | bases & (~world[DEEP] | world[VERY_DEEP])
-    return low, talon | bases & world[DEEP], face_up
+    low = unseen | reach | (bases & (~world[DEEP] | world[VERY_DEEP]))
+    return low, talon | (bases & world[DEEP]), face_up
 
 
 @inlined
 def status(planes: tuple[int, int, int], card: int) -> int:
     """A card's status; 0 for the cards beyond either end of the deck, from -12 to 63."""
     at = card & 63
-    return (planes[0] >> at & 1) | (planes[1] >> at & 1) << 1 | (planes[2] >> at & 1) << 2
+    return ((planes[0] >> at) & 1) | (((planes[1] >> at) & 1) << 1) | (((planes[2] >> at) & 1) << 2)
 
 
 @inlined
 def pair(planes: tuple[int, int, int], card: int) -> int:
-    return int(_PAIRS[status(planes, card) << 3 | status(planes, card ^ 3)])
+    return int(_PAIRS[(status(planes, card) << 3) | status(planes, card ^ 3)])
 
 
 @inlined
@@ -132,7 +132,7 @@ def _useful(outlook: Words, fits: int, ready: int) -> int:
     """Talon cards that could be played toward turning a card, if they were within reach."""
     needed = outlook[_NEEDED_1] | outlook[_NEEDED_2] | outlook[_NEEDED_3] | outlook[_NEEDED_4]
     under = outlook[_UNDER_1] | outlook[_UNDER_2] | outlook[_UNDER_3]
-    return int(needed & fits | under & ready)
+    return int((needed & fits) | (under & ready))
 
 
 @kernel
@@ -146,18 +146,18 @@ def describe_position(node: Words, world: Words, out: Words) -> None:
     now, again = reach_at(survey, node[WASTE])
     again = again if node[TURNS] else 0
     reach, deep = now | again, bases & world[DEEP]
-    base_moves = bases & (fits | ready & free)
+    base_moves = bases & (fits | (ready & free))
 
     # Chains of talon cards that would give a stuck base somewhere to go.
     needed = deep
     for length in range(4):
         needed = outlook[_NEEDED_1 + length] = parents(needed & ~fits) & talon
     clears = parents(bases & ~deep & ~fits) & talon
-    outlook[_CLEARS] = clears | parents(clears & ~fits) & talon
+    outlook[_CLEARS] = clears | (parents(clears & ~fits) & talon)
     # Chains of known cards that would let a base, or the twin in its way, go up.
-    under = bases | twins(deep & ~fits) & face_up
+    under = bases | (twins(deep & ~fits) & face_up)
     for length in range(3):
-        under = outlook[_UNDER_1 + length] = under >> 4 & (talon | face_up)
+        under = outlook[_UNDER_1 + length] = (under >> 4) & (talon | face_up)
     good = _useful(outlook, fits, ready) & reach
     outlook[FREE], outlook[_BOTH_FREE], outlook[FITS] = free, both_free, fits
     outlook[REACH], outlook[_AGAIN], outlook[_BASE_MOVES] = reach, again, base_moves
@@ -187,7 +187,7 @@ def _distance_to_reach(survey: Words, cards: int, gone: int, playable: int, reac
 
 @inlined
 def _worth(cards: int, ready: int, fits: int, wanted: int) -> int:
-    return int(cards & ready != 0) * 4 + int(cards & fits != 0) * 2 + int(cards & wanted != 0)
+    return int((cards & ready) != 0) * 4 + int((cards & fits) != 0) * 2 + int((cards & wanted) != 0)
 
 
 @kernel
@@ -220,11 +220,11 @@ def describe_move(node: Words, world: Words, move: int, out: Words) -> int:
         face_up = face_up | bit if across else face_up & ~bit
         foundation = foundation & ~bit if across else foundation | bit
     was_base = node[BASES] & bit
-    turns_card = int(was_base & world[DEEP] != 0)
+    turns_card = int((was_base & world[DEEP]) != 0)
     free = free_cards(face_up, bases)[0]
     new_room = max(0, empty_columns(face_up, bases) - turns_card)
     fits, ready = children(free) | (KINGS if new_room else 0), next_up(foundation)
-    deep, base_moves = bases & world[DEEP], bases & (fits | ready & free)
+    deep, base_moves = bases & world[DEEP], bases & (fits | (ready & free))
     old_moves = outlook[_BASE_MOVES] & ~bit
     planes = status_planes(node, world, node[BASES], reach)
 
@@ -235,16 +235,16 @@ def describe_move(node: Words, world: Words, move: int, out: Words) -> int:
     twin_lag = max(0, min(5, rank + 1 - height(foundation, suit ^ 3)))
     first_lag = max(0, min(5, rank + 1 - height(foundation, suit ^ 1)))
     second_lag = max(0, min(5, rank + 1 - height(foundation, suit ^ 2)))
-    uncovered = (outlook[FREE] >> card & 1) + (outlook[_BOTH_FREE] >> card & 1)
-    homes = (outlook[FREE] >> parent & 1) + (outlook[_BOTH_FREE] >> parent & 1)
+    uncovered = ((outlook[FREE] >> card) & 1) + ((outlook[_BOTH_FREE] >> card) & 1)
+    homes = ((outlook[FREE] >> parent) & 1) + ((outlook[_BOTH_FREE] >> parent) & 1)
     homes = max(0, min(2, room)) if rank == 12 else homes
     under = parents(bit) & node[FACE_UP]
-    parent_lag = 4 if not under else 0 if under & ready else 1 if under >> 4 & ready else 2
-    parent_lag += parent_lag == 2 and not under >> 8 & ready
+    parent_lag = 4 if not under else 0 if under & ready else 1 if (under >> 4) & ready else 2
+    parent_lag += parent_lag == 2 and not (under >> 8) & ready
     out[_RANK] = rank * 2 + turns_card
     out[_DEPTH] = (depth * 2 + (rival > depth)) * 2 + (0 < rival <= depth)
-    out[_TWIN] = (status(planes, twin) * 3 + uncovered) * 2 + (old_ready >> twin & 1)
-    out[_CHILDREN] = pair(planes, child) * 2 + (fits >> (child & 63) & 1)
+    out[_TWIN] = (status(planes, twin) * 3 + uncovered) * 2 + ((old_ready >> twin) & 1)
+    out[_CHILDREN] = pair(planes, child) * 2 + ((fits >> (child & 63)) & 1)
     out[_GRANDCHILDREN] = pair(planes, card - 8)
     out[_PARENTS] = pair(planes, parent) * 3 + homes
     out[_NEXT_IN_SUIT] = status(planes, card + 4) * 8 + status(planes, card + 8)
@@ -252,7 +252,7 @@ def describe_move(node: Words, world: Words, move: int, out: Words) -> int:
     out[_SUIT_LAGS] = (twin_lag * 6 + min(first_lag, second_lag)) * 6 + max(first_lag, second_lag)
     out[_GREAT_GRANDCHILDREN] = pair(planes, child - 8)
     places = min(3, count(under & bases) + homes // 2)
-    out[_PARENT_LAG] = (parent_lag * 2 + (under & deep != 0)) * 4 + places
+    out[_PARENT_LAG] = (parent_lag * 2 + ((under & deep) != 0)) * 4 + places
     out[_TWIN_IN_SUIT] = status(planes, twin + 4) * 8 + status(planes, twin - 4)
 
     # What it opens and closes in the columns.
@@ -261,7 +261,7 @@ def describe_move(node: Words, world: Words, move: int, out: Words) -> int:
     out[_BASE_MOVES_CHANGE] = _deepest(world, opened) * 8 + _deepest(world, closed)
     options = few(base_moves & deep) * 3 + few(base_moves & ~deep)
     going_up = few(face_up & ~bases & ready & free)
-    out[_OPTIONS_AFTER] = (options * 3 + going_up) * 2 + (playable & reach != 0)
+    out[_OPTIONS_AFTER] = (options * 3 + going_up) * 2 + ((playable & reach) != 0)
     kings = min(2, new_room) * 3 + few(bases & KINGS)
     out[_KINGS] = (kings * 3 + few(reach & KINGS)) * 3 + few(hidden & KINGS)
     chain = 5 if outlook[_CLEARS] & bit else 0
@@ -271,7 +271,7 @@ def describe_move(node: Words, world: Words, move: int, out: Words) -> int:
     for length in range(3, 0, -1):
         climb = length if outlook[_UNDER_1 + length - 1] & bit else climb
     useful = _useful(outlook, fits, ready) & talon
-    out[_CHAINS] = (chain * 5 + climb) * 2 + ((children(bit) | bit << 4) & useful & reach != 0)
+    out[_CHAINS] = (chain * 5 + climb) * 2 + (((children(bit) | (bit << 4)) & useful & reach) != 0)
     hope = count(hidden & (fits | ready))
     old_hope = count(hidden & (old_fits | old_ready))
     out[_HOPE] = max(0, min(4, 2 + hope - old_hope)) * 8 + min(7, hope)
@@ -281,13 +281,13 @@ def describe_move(node: Words, world: Words, move: int, out: Words) -> int:
     down, old_down = reach & fits, old_reach & old_fits & ~bit
     good, old_good = reach & useful, outlook[_GOOD] & ~bit
     change = few(up & ~old_up) * 3 + few(old_up & ~up)
-    out[_UP_CHANGE] = (change * 3 + few(talon & ready & ~reach)) * 2 + (up & old_up != 0)
+    out[_UP_CHANGE] = (change * 3 + few(talon & ready & ~reach)) * 2 + ((up & old_up) != 0)
     out[_DOWN_CHANGE] = (few(down & ~old_down) * 3 + few(old_down & ~down)) * 4 + min(
         3, count(down)
     )
     change = few(good & ~old_good) * 3 + few(old_good & ~good)
     out[_USEFUL_CHANGE] = (change * 3 + few(good)) * 3 + few(useful & ~reach)
-    wanted, soon = _useful(outlook, DECK, DECK), ready | ready << 4
+    wanted, soon = _useful(outlook, DECK, DECK), ready | (ready << 4)
     gained, lost = again & ~old_again, old_again & ~again & ~bit
     change = few(gained & wanted) * 3 + few(lost & wanted)
     out[_NEXT_PASS_CHANGE] = (change * 3 + few(gained & soon)) * 3 + few(lost & soon)
@@ -298,11 +298,12 @@ def describe_move(node: Words, world: Words, move: int, out: Words) -> int:
     if index < 24:
         before, others = survey[BEFORE + index], old_up | old_down
         place = index % 3 * 4 + max(0, min(3, survey[SIZE] - 1 - index))
-        out[_TALON_PLACE] = (place * 2 + (old_again & bit == 0)) * 2 + (index < 3)
+        out[_TALON_PLACE] = (place * 2 + ((old_again & bit) == 0)) * 2 + (index < 3)
         around = few(others & ~before) * 3 + few(others & before)
-        out[_TALON_RIVALS] = (around * 2 + (old_good & ~before != 0)) * 2 + (old_good & before != 0)
+        good_later, good_earlier = (old_good & ~before) != 0, (old_good & before) != 0
+        out[_TALON_RIVALS] = (around * 2 + good_later) * 2 + good_earlier
         beneath, next_drawn = survey[CARD_AT + index - 1], survey[CARD_AT + index + 3]
-        exposed = _worth(beneath, ready, fits, wanted) * 2 + (beneath & soon != 0)
+        exposed = _worth(beneath, ready, fits, wanted) * 2 + ((beneath & soon) != 0)
         out[_TALON_NEIGHBOURS] = exposed * 8 + _worth(next_drawn, ready, fits, wanted)
 
     for word, value in enumerate((face_up, bases, foundation, talon, reach, free, new_room, index)):

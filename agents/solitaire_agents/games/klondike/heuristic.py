@@ -83,7 +83,7 @@ def build_toward_stuck_runs(position: Position, move: Move) -> int:
                 - 50 * links
                 + 5 * max(position.buried[card] for card in landing & position.stuck)
             )
-        bridges = landing & position.reachable - position.fits
+        bridges = landing & (position.reachable - position.fits)
         landing = children(min(bridges)) if bridges else set()
     return 0
 
@@ -94,10 +94,10 @@ def climb_toward_stuck_runs(position: Position, move: Move) -> int:
         return 0
     for links, card in enumerate(range(move.card, min(52, move.card + 16), 4)):
         if (links and card in position.stuck) or (
-            card in position.tops and card ^ 3 in position.stuck
+            card in position.tops and (card ^ 3) in position.stuck
         ):
             return 260 - 40 * links
-        if links and card not in position.reachable | position.tops:
+        if links and card not in (position.reachable | position.tops):
             break
     return 0
 
@@ -115,7 +115,7 @@ def empty_a_column_only_for_a_king(position: Position, move: Move) -> int:
         return 0
     if _KINGS & position.stuck:
         return 350
-    return 40 if _KINGS & position.reachable - position.fits else -70
+    return 40 if _KINGS & (position.reachable - position.fits) else -70
 
 
 def take_late_stock_cards_first(position: Position, move: Move) -> int:

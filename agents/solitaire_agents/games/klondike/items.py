@@ -26,10 +26,10 @@ def describe_cards(node: Words, world: Words, out: Floats) -> None:
         for suit in (1, 2):
             row[_PARENTS + status(planes, (card ^ suit) + 4)] += 0.5
             row[_CHILDREN + status(planes, (card ^ suit) - 4)] += 0.5
-        in_talon = node[TALON] >> card & 1
-        row[_DETAILS] = (node[BASES] >> card & 1) * world[DEPTH + card] / 3
-        row[_DETAILS + 1], row[_DETAILS + 2] = free >> card & 1, fits >> card & 1
-        row[_DETAILS + 3], row[_DETAILS + 4] = ready >> card & 1, ready << 4 >> card & 1
+        in_talon = (node[TALON] >> card) & 1
+        row[_DETAILS] = ((node[BASES] >> card) & 1) * world[DEPTH + card] / 3
+        row[_DETAILS + 1], row[_DETAILS + 2] = (free >> card) & 1, (fits >> card) & 1
+        row[_DETAILS + 3], row[_DETAILS + 4] = (ready >> card) & 1, ((ready << 4) >> card) & 1
         row[_DETAILS + 5] = (card >> 2) / 12
         row[_DETAILS + 6] = in_talon * survey[INDEX_OF + card] / 12
         row[_DETAILS + 7] = in_talon * (survey[INDEX_OF + card] % 3 == 0)

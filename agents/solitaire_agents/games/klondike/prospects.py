@@ -62,7 +62,8 @@ Sets = tuple[int, int, int, int, int, int, int]
 def _residue(survey: Words, gone: int, residue: int) -> int:
     """The talon cards whose places leave that remainder, once the card at `gone` has left."""
     before = survey[BEFORE + gone] if gone < 24 else -1
-    return int(survey[RESIDUES + residue] & before | survey[RESIDUES + (residue + 1) % 3] & ~before)
+    shifted = survey[RESIDUES + (residue + 1) % 3] & ~before
+    return int((survey[RESIDUES + residue] & before) | shifted)
 
 
 @inlined
@@ -75,13 +76,13 @@ def _look_ahead(world: Words, sets: Sets, gone: int, shifts: bool, at: int) -> N
     for step in range(_STEPS):
         fits, ready = children(free) | (KINGS if room else 0), next_up(home)
         hope |= hidden & (fits | ready)
-        moving, playing = bases & (fits | ready & free), talon & reach & (fits | ready)
-        up = ready & (free & face_up | playing)
+        moving, playing = bases & (fits | (ready & free)), talon & reach & (fits | ready)
+        up = ready & ((free & face_up) | playing)
         if not moving | playing | up:
             break
         first_turn = min(first_turn, step) if moving & world[DEEP] else first_turn
         room |= moving & ~world[DEEP]
-        free |= playing & fits | parents(up & face_up & ~bases) & face_up
+        free |= (playing & fits) | (parents(up & face_up & ~bases) & face_up)
         moved, played, home = moved | moving, played | playing, home | up
         bases, talon = bases & ~moving, talon & ~playing
         while playing:
@@ -89,9 +90,9 @@ def _look_ahead(world: Words, sets: Sets, gone: int, shifts: bool, at: int) -> N
             playing &= playing - 1
             reach |= survey[CARD_AT + max(-1, index - 1 - (index - 1 == gone))]
             later = ~survey[BEFORE + index]
-            once, twice = once | later, twice | once & later
+            once, twice = once | later, twice | (once & later)
         if shifts:
-            reach |= once & _residue(survey, gone, 0) | twice & _residue(survey, gone, 1)
+            reach |= (once & _residue(survey, gone, 0)) | (twice & _residue(survey, gone, 1))
     world[at + _MOVED], world[at + _PLAYED], world[at + _HOME] = moved, played, home
     world[at + _HOPE], world[at + _FIRST_TURN] = hope, first_turn
 
@@ -148,7 +149,7 @@ def _compare(world: Words, before: Words, after: Words, bit: int, out: Words) ->
     """Four features of how a move changes the prospects."""
     old, new = before[_MOVED] & ~bit, after[_MOVED]
     turns = before[_FIRST_TURN] * 6 + after[_FIRST_TURN]
-    out[_TURN_CHANGE] = turns * 2 + (before[_MOVED] & bit != 0)
+    out[_TURN_CHANGE] = turns * 2 + ((before[_MOVED] & bit) != 0)
     out[_BASES_CHANGE] = (_depth(world, old & ~new) * 3 + few(new & ~old)) * 9
     out[_BASES_CHANGE] += few(new & world[DEEP]) * 3 + few(old & ~new)
     old, new = before[_PLAYED] & ~bit, after[_PLAYED]
@@ -173,7 +174,7 @@ def describe_move(node: Words, world: Words, move: int, out: Words) -> int:
     # The talon by remainder: what can be played, what will soon be wanted, and what is low.
     ready, fits = next_up(home), children(free) | (KINGS if room else 0)
     deep = bases & world[DEEP]
-    wanted = parents(deep & ~fits) | next_up(likely[_HOME]) | ready | ready << 4
+    wanted = parents(deep & ~fits) | next_up(likely[_HOME]) | ready | (ready << 4)
     for residue in range(3):
         cards = _residue(survey, gone, residue) & talon
         code = min(3, count(cards & (fits | ready))) * 4 + min(3, count(cards & wanted))
@@ -186,13 +187,13 @@ def describe_move(node: Words, world: Words, move: int, out: Words) -> int:
     # The card beneath this one, and where in the talon the first card that could shift others lies.
     first, movable = 24, talon & reach & (fits | ready)
     while movable:
-        first, movable = min(first, survey[INDEX_OF + lowest(movable)]), movable & movable - 1
+        first, movable = min(first, survey[INDEX_OF + lowest(movable)]), movable & (movable - 1)
     out[_FIRST_PLAYABLE] = (
         min(7, first // 3) * 4 + min(3, count(talon & reach & (fits | ready)))
     ) * 3
     out[_FIRST_PLAYABLE] += 2 if gone == 24 else int(first < gone)
     stuck, buried = deep & ~likely[_MOVED], 0
     while stuck:
-        buried, stuck = buried + world[DEPTH + lowest(stuck)], stuck & stuck - 1
+        buried, stuck = buried + world[DEPTH + lowest(stuck)], stuck & (stuck - 1)
     out[_STILL_BURIED] = min(4, buried >> 2) * 15 + min(14, count(likely[_HOPE]))
     return kind

@@ -32,7 +32,7 @@ def enter(node: Words, world: Words, state: Words) -> None:
         for depth in range(down):
             card = state[down_at(column) + depth]
             board.lay(world, card, beneath, depth)
-            beneath, hidden = card, hidden | int(not state[words.THOUGHTFUL]) << card
+            beneath, hidden = card, hidden | (int(not state[words.THOUGHTFUL]) << card)
         if run and (down or not run & KINGS):
             board.lay(world, highest(run), beneath, down)
             bases |= 1 << highest(run)
@@ -151,7 +151,7 @@ def key(node: Words, world: Words, out: Words) -> None:
     """All that a player knows, among positions that come from one observation."""
     bases, depths, order = node[BASES], 0, 0
     while bases:
-        depths, bases = depths << 3 | world[DEPTH + lowest(bases)], bases & bases - 1
+        depths, bases = (depths << 3) | world[DEPTH + lowest(bases)], bases & (bases - 1)
     if not world[board.FOLDED]:
         for place in range(highest(node[board.PLACES]) + 1 - node[board.UNSEEN]):
             order = (order * 67 + world[board.TALON_AT + place]) % _PRIME
@@ -162,8 +162,8 @@ def key(node: Words, world: Words, out: Words) -> None:
         world[board.STRIDE] == 1 or waste % 3 == 0 or waste == count(node[board.PLACES])
     ):
         waste = 0
-    out[3] = node[board.PLACES] | waste << 24 | node[board.UNSEEN] << 29 | depths << 34
-    out[4] = order << 8 | node[board.TURNS] + 1
+    out[3] = node[board.PLACES] | (waste << 24) | (node[board.UNSEEN] << 29) | (depths << 34)
+    out[4] = (order << 8) | (node[board.TURNS] + 1)
 
 
 _MOVES = [board.DRAW if a == DRAW else a // 3 * 2 + (a % 3 > 0) for a in range(DRAW + 1)]

@@ -58,7 +58,7 @@ def _begin(
         following = unit * (world[board.DEPTH + card] + 2)
         while card >= 0:
             plan[card], card = unit, world[board.BENEATH + card]
-        unit, bases = following, bases & bases - 1
+        unit, bases = following, bases & (bases - 1)
 
 
 @kernel
@@ -87,7 +87,7 @@ def _write_actions(
                 ):
                     return -1
                 if action == 3 * card and across:
-                    action += 1 if legal_sets(state)[1] >> card & 1 else 2
+                    action += 1 if (legal_sets(state)[1] >> card) & 1 else 2
                 rules.play(state, action)
                 out[total] = action
                 total += 1

@@ -83,7 +83,7 @@ def _fitting(free: int, room: int, talon: int) -> int:
     fits |= link & children(fits)
     link &= children(link)
     for shift in (8, 16, 32):
-        fits |= link & fits >> shift
+        fits |= link & (fits >> shift)
         link &= link >> shift
     return fits
 
@@ -96,16 +96,16 @@ def _find_ways(world: Words, sets: tuple[int, int, int, int, int], at: int) -> N
     fits = direct = _fitting(free, room, talon)
     spare = free
     for _ in range(3):  # cards that go up uncover others
-        blocks = hidden | face_up & ~(spare | twins(talon & fits))
+        blocks = hidden | (face_up & ~(spare | twins(talon & fits)))
         up = ~(blocks | _above(blocks))
         spare |= parents(up & face_up & ~bases) & face_up
-        fits = _fitting(spare, room | bases & ~world[DEEP] & (fits | up), talon)
-    blocks = hidden | face_up & ~(spare | twins(talon & fits))
-    one, two = _above(blocks) | blocks & face_up, _above(blocks & _above(blocks))
+        fits = _fitting(spare, room | (bases & ~world[DEEP] & (fits | up)), talon)
+    blocks = hidden | (face_up & ~(spare | twins(talon & fits)))
+    one, two = _above(blocks) | (blocks & face_up), _above(blocks & _above(blocks))
     more = _above(blocks & two)
-    doubled = both | free & twins(talon & fits) | tally(talon & fits)[1]
+    doubled = both | (free & twins(talon & fits)) | tally(talon & fits)[1]
     second_place = children(doubled) | (KINGS if room > 1 else 0)
-    contested = fits & (tally(hidden | bases)[1] & ~second_place | ~direct)
+    contested = fits & ((tally(hidden | bases)[1] & ~second_place) | ~direct)
     rest, ways = DECK & ~fits & ~children(talon), world[at:]
     one_unseen, two_unseen = children(hidden) | KINGS, children(tally(hidden)[1])
     ways[_SURE], ways[_CONTESTED] = fits & ~contested, contested
@@ -131,8 +131,8 @@ def classify(world: Words, sets: tuple[int, int, int, int, int]) -> tuple[int, i
 
 @inlined
 def class_of(bits: tuple[int, int, int, int, int], card: int) -> int:
-    high = (bits[3] >> card & 1) | (bits[4] >> card & 1) << 1
-    return status((bits[0], bits[1], bits[2]), card) | high << 3
+    high = ((bits[3] >> card) & 1) | (((bits[4] >> card) & 1) << 1)
+    return status((bits[0], bits[1], bits[2]), card) | (high << 3)
 
 
 @inlined
@@ -143,12 +143,12 @@ def _in_class(ways: Words, cards: int, index: int) -> int:
 @inlined
 def _plight(ways: Words, card: int) -> int:
     """0 for a card that can go up, 1 and 2 for one that fits a column, and up to 8 for worse."""
-    if not (ways[_ONE_BLOCK] | ways[_TWO_BLOCKS] | ways[_MORE_BLOCKS]) >> card & 1:
+    if not ((ways[_ONE_BLOCK] | ways[_TWO_BLOCKS] | ways[_MORE_BLOCKS]) >> card) & 1:
         return 0
-    if not ways[_STUCK] >> card & 1:
-        return int(1 + (ways[_CONTESTED] >> card & 1))
-    by_parents = (ways[_ONE_UNSEEN] >> card & 1) + 2 * (ways[_ORPHANED] >> card & 1)
-    return int(3 + 2 * by_parents + (~ways[_ONE_BLOCK] >> card & 1))
+    if not (ways[_STUCK] >> card) & 1:
+        return int(1 + ((ways[_CONTESTED] >> card) & 1))
+    by_parents = ((ways[_ONE_UNSEEN] >> card) & 1) + 2 * ((ways[_ORPHANED] >> card) & 1)
+    return int(3 + 2 * by_parents + ((~ways[_ONE_BLOCK] >> card) & 1))
 
 
 @inlined
@@ -166,16 +166,16 @@ def _goal(world: Words, last: int, across: int) -> tuple[int, int]:
     face_up, bases, home, talon, _, free, _, _ = after_move(world)
     way = 0
     if not across:
-        while last << 4 & (talon | face_up & ~bases & free):
+        while (last << 4) & (talon | (face_up & ~bases & free)):
             last <<= 4
             way |= last
-        return last << 4 & bases & free, way
+        return (last << 4) & bases & free, way
     while not children(last) & bases and children(last) & talon:
         low, high = lowest(children(last) & talon), highest(children(last) & talon)
         last = 1 << (low if height(home, low & 3) < height(home, high & 3) else high)
         way |= last
     freed = children(last) & bases
-    return freed & 1 << _deepest(world, freed), way
+    return freed & (1 << _deepest(world, freed)), way
 
 
 @kernel
@@ -197,11 +197,11 @@ def describe_position(node: Words, world: Words, out: Words) -> None:
 def _compare_bases(world: Words, deep: int, out: Words) -> None:
     """Four features, chiefly of the deepest bases that are worse off and better off."""
     now, then = world[_NOW:], world[_THEN:]
-    worse = then[_TWO_BLOCKS] & now[_ONE_BLOCK] | then[_CONTESTED] & now[_SURE]
+    worse = (then[_TWO_BLOCKS] & now[_ONE_BLOCK]) | (then[_CONTESTED] & now[_SURE])
     worse |= then[_ONE_UNSEEN] & ~now[_ONE_UNSEEN] & then[_STUCK]
     better = now[_TWO_BLOCKS] & then[_ONE_BLOCK]
     for way in (_STUCK, _ORPHANED, _MORE_BLOCKS):
-        worse, better = worse | then[way] & ~now[way], better | now[way] & ~then[way]
+        worse, better = worse | (then[way] & ~now[way]), better | (now[way] & ~then[way])
     out[_THEIR_DEPTHS] = 0
     for index, cards in enumerate((deep & worse, deep & better)):
         card = _deepest(world, cards)
@@ -225,7 +225,7 @@ def describe_move(node: Words, world: Words, move: int, out: Words) -> int:
             used, talon, bases = used | way, talon & ~way, bases & ~goal
             face_up = face_up | way if move & 1 else face_up & ~(way | goal)
             home = home if move & 1 else home | way | goal
-            room += goal & world[DEEP] == 0
+            room += (goal & world[DEEP]) == 0
     _find_ways(world, (face_up, bases, home, talon, room), _THEN)
     for index in range(_CLASSES):
         change = _in_class(then, hidden, index) - world[_COUNTS + index]
@@ -233,7 +233,7 @@ def describe_move(node: Words, world: Words, move: int, out: Words) -> int:
 
     card, stuck = lowest(goal) & 63, count(hidden & then[_STUCK])
     depth = 1 + world[DEPTH + card] if goal else 0
-    out[_GOAL_COST] = (depth * 6 + min(5, count(used))) * 2 + (goal & now[_STUCK] != 0)
+    out[_GOAL_COST] = (depth * 6 + min(5, count(used))) * 2 + ((goal & now[_STUCK]) != 0)
     lone_parents = count(parents(used | goal) & node[FACE_UP] & twins(hidden))
     rivals = few(twins(used) & hidden) * 3 + few(twins(used) & bases)
     out[_TWINS_OF_USED] = rivals * 7 + min(6, lone_parents)
@@ -242,7 +242,7 @@ def describe_move(node: Words, world: Words, move: int, out: Words) -> int:
     )
     _compare_bases(world, bases & world[DEEP], out)
     planes, rank = status_planes(node, world, node[BASES], node[TALON]), card >> 2
-    lag = min(3, rank + 1 - height(node[FOUNDATION], card & 3) >> 1)
+    lag = min(3, (rank + 1 - height(node[FOUNDATION], card & 3)) >> 1)
     out[_GOAL_RANK] = 1 + rank * 4 + lag if goal else 0
     out[_GOAL_TWIN] = 1 + status(planes, card ^ 3) * 9 + _plight(then, card ^ 3) if goal else 0
     out[_GOAL_PARENTS] = 1 + pair(planes, (card ^ 1) + 4) * 2 + (depth > 1) if goal else 0

@@ -66,7 +66,7 @@ def describe_position(state: Words, space: Words, out: Words) -> None:
     space[_STUCK], space[_ROUNDS] = pairs.dig(state, space, state[PLACES], left, True)
     out[_PYRAMID_SIZE] = count(state[PLACES]) * 4 + _passes(state)
     out[_STOCK_SIZE] = count(space[_STOCK]) * 4 + _passes(state)
-    out[_DIGGING] = min(3, count(space[_STUCK]) + 2 >> 2) * 16 + min(15, space[_ROUNDS])
+    out[_DIGGING] = min(3, (count(space[_STUCK]) + 2) >> 2) * 16 + min(15, space[_ROUNDS])
     out[_EXPOSED_CARDS] = min(6, count(space[_EXPOSED] & partners(space[_STOCK]))) * 8 + count(
         space[_EXPOSED]
     )
@@ -77,7 +77,7 @@ def _nearest(space: Words, cards: int, places: int) -> int:
     """The fewest cards on any of `cards` in the pyramid, in five steps; 5 if none is there."""
     fewest, found = 99, pairs.places_of(space, cards) & places
     while found:
-        fewest, found = min(fewest, count(ON_TOP_OF[lowest(found)] & places)), found & found - 1
+        fewest, found = min(fewest, count(ON_TOP_OF[lowest(found)] & places)), found & (found - 1)
     return 5 if fewest == 99 else fewest if fewest < 3 else 3 + (fewest > 5)
 
 
@@ -87,20 +87,20 @@ def _describe_card(
 ) -> None:
     """Where it lies, where its rank's others are, and where its partners are."""
     rank, place = 15 << (lowest(card) & 60) if card else 0, pairs.places_of(space, card)
-    out[_PLACE] = 8 + (card & space[_WASTE] != 0) if card else 10
+    out[_PLACE] = 8 + ((card & space[_WASTE]) != 0) if card else 10
     if place:
-        out[_PLACE] = min(7, count(BENEATH[lowest(place)] & places) + 1 >> 1)
+        out[_PLACE] = min(7, (count(BENEATH[lowest(place)] & places) + 1) >> 1)
     out[_PLACE] = out[_PLACE] * 6 + _nearest(space, rank & ~card, places)
     for feature, cards in ((_SAME_RANK, rank & left & ~card), (_PARTNERS, partners(rank) & left)):
         here = count(cards & space[IN_PYRAMID]) * 5 + count(cards & space[_STOCK])
         out[feature] = here * 5 + count(cards & space[_WASTE])
-    nearest, is_king = _nearest(space, partners(rank), places), card & _KING_CARDS != 0
+    nearest, is_king = _nearest(space, partners(rank), places), (card & _KING_CARDS) != 0
     out[_NEAREST_PARTNER] = (nearest * 4 + _passes(state)) * 2 + is_king
 
 
 @inlined
 def _use(card: int, wanted: int, soon: int) -> int:
-    return 3 if card & _KING_CARDS else 2 if card & wanted else int(card & soon != 0)
+    return 3 if card & _KING_CARDS else 2 if card & wanted else int((card & soon) != 0)
 
 
 @kernel
@@ -110,7 +110,7 @@ def describe_move(state: Words, space: Words, action: int, out: Words) -> int:
     first, second = _known(state, drawn), _known(state, drawn - 1)
     if action != DRAW:
         # The pyramid's card comes first, and of two the one that lies on more.
-        first, second = cards & -cards, cards & cards - 1
+        first, second = cards & -cards, cards & (cards - 1)
         if second and space[PLACE_OF + lowest(second)] > space[PLACE_OF + lowest(first)]:
             first, second = second, first
     _describe_card(state, space, first, left, places, out[_FIRST_CARD:])
@@ -119,15 +119,15 @@ def describe_move(state: Words, space: Words, action: int, out: Words) -> int:
     exposed = cards_at(state, uncovered(places))
     fresh, wanted = exposed & ~space[_EXPOSED], partners(exposed)
     soon = partners(cards_at(state, uncovered(places & ~uncovered(places))))
-    top = drawn if action == DRAW else drawn - 1 - (cards & space[_WASTE] != 0)
-    following = drawn + (action == DRAW or cards & space[_STOCK] != 0)
+    top = drawn if action == DRAW else drawn - 1 - ((cards & space[_WASTE]) != 0)
+    following = drawn + (action == DRAW or (cards & space[_STOCK]) != 0)
     waste_top = _known(state, top)
     stock_top = _known(state, following) if not state[UNSEEN] or following == drawn else 0
     out[_UNCOVERS] = (min(3, count(fresh)) * 3 + min(2, count(fresh & (wanted | _KING_CARDS)))) * 3
     out[_UNCOVERS] += min(2, count(fresh & partners(space[_STOCK] & left)))
     uses = _use(waste_top, wanted, soon) * 4 + _use(_known(state, top - 1), wanted, soon)
     uses = uses * 4 + _use(stock_top, wanted, soon)
-    out[_TALON_TOPS] = uses * 2 + (partners(waste_top) & stock_top != 0)
+    out[_TALON_TOPS] = uses * 2 + ((partners(waste_top) & stock_top) != 0)
     with_stock = min(5, count(exposed & partners(space[_STOCK] & left)))
     out[_PAIRS_AFTER] = with_stock * 4 + min(3, count(exposed & wanted))
     stuck, rounds, ways, before = space[_STUCK], space[_ROUNDS], 1, 1

@@ -22,8 +22,8 @@ PLACE_OF, KIN_OF, IN_PYRAMID, SPACE = 0, 52, 104, 105
 ON_TOP_OF = np.zeros(28, np.int64)
 for _place in range(20, -1, -1):
     for _cover in resting_on(_place):
-        ON_TOP_OF[_place] |= ON_TOP_OF[_cover] | 1 << _cover
-BENEATH = np.array([sum(1 << p for p in range(28) if ON_TOP_OF[p] >> q & 1) for q in range(28)])
+        ON_TOP_OF[_place] |= ON_TOP_OF[_cover] | (1 << _cover)
+BENEATH = np.array([sum(1 << p for p in range(28) if (ON_TOP_OF[p] >> q) & 1) for q in range(28)])
 
 
 @inlined
@@ -31,7 +31,7 @@ def partners(cards: int) -> int:
     """Every card that totals 13 with one of `cards`."""
     found = 0
     for rank in range(12):
-        found |= 15 * int(cards >> 4 * rank & 15 != 0) << 44 - 4 * rank
+        found |= (15 * int(((cards >> (4 * rank)) & 15) != 0)) << (44 - 4 * rank)
     return found
 
 
@@ -42,7 +42,7 @@ def locate(state: Words, space: Words) -> None:
     places, space[IN_PYRAMID] = state[PLACES], 0
     while places:
         place = lowest(places)
-        card, places = state[PYRAMID + place], places & places - 1
+        card, places = state[PYRAMID + place], places & (places - 1)
         space[PLACE_OF + card], space[KIN_OF + card] = 1 << place, ON_TOP_OF[place] | BENEATH[place]
         space[IN_PYRAMID] |= 1 << card
 
@@ -51,7 +51,7 @@ def locate(state: Words, space: Words) -> None:
 def places_of(space: Words, cards: int) -> int:
     places = 0
     while cards:
-        places, cards = places | space[PLACE_OF + lowest(cards)], cards & cards - 1
+        places, cards = places | space[PLACE_OF + lowest(cards)], cards & (cards - 1)
     return places
 
 
@@ -60,26 +60,26 @@ def _ways(options: int, cards: int) -> int:
     """The perfect matchings of up to four cards, whose partners are in the nibbles of `options`."""
     total, first = 0, options & 15 if cards > 0 else 16
     while first:
-        a, first = first & -first, first & first - 1
-        second = options >> 4 & 15 & ~a if cards > 1 else 16
+        a, first = first & -first, first & (first - 1)
+        second = (options >> 4) & 15 & ~a if cards > 1 else 16
         while second:
-            b, second = second & -second, second & second - 1
-            third = options >> 8 & 15 & ~(a | b) if cards > 2 else 16
+            b, second = second & -second, second & (second - 1)
+            third = (options >> 8) & 15 & ~(a | b) if cards > 2 else 16
             while third:
-                c, third = third & -third, third & third - 1
-                total += count(options >> 12 & ~(a | b | c)) if cards > 3 else 1
+                c, third = third & -third, third & (third - 1)
+                total += count((options >> 12) & ~(a | b | c)) if cards > 3 else 1
     return total
 
 
 @kernel
 def matchings(space: Words, left: int, rank: int) -> int:
     """In how many ways the cards `left` of a low rank and of its partner could pair off."""
-    low, high, options, cards = left & 15 << 4 * rank, 44 - 4 * rank, 0, 0
+    low, high, options, cards = left & (15 << (4 * rank)), 44 - 4 * rank, 0, 0
     while low:
-        kin, low = space[KIN_OF + lowest(low)], low & low - 1
+        kin, low = space[KIN_OF + lowest(low)], low & (low - 1)
         for suit in range(4):
-            fits = left >> high + suit & 1 and not kin & space[PLACE_OF + high + suit]
-            options |= int(fits != 0) << 4 * cards + suit
+            fits = (left >> (high + suit)) & 1 and not kin & space[PLACE_OF + high + suit]
+            options |= int(fits != 0) << (4 * cards + suit)
         cards += 1
     return _ways(options, cards)
 
@@ -95,10 +95,10 @@ def dig(state: Words, space: Words, places: int, left: int, strict: bool) -> tup
         exposed, leaving = cards_at(state, uncovered(places)), 0
         at_hand |= exposed
         while exposed:
-            card, exposed = lowest(exposed), exposed & exposed - 1
+            card, exposed = lowest(exposed), exposed & (exposed - 1)
             rank = card >> 2
-            used = count((gone | leaving) >> 4 * rank & 15) * strict
-            if rank == 12 or used < count(at_hand >> 44 - 4 * rank & 15):
+            used = count(((gone | leaving) >> (4 * rank)) & 15) * strict
+            if rank == 12 or used < count((at_hand >> (44 - 4 * rank)) & 15):
                 leaving |= 1 << card
         if not leaving:
             return places, rounds

@@ -96,13 +96,13 @@ def _survey(space: Words, source: int, target: int, out: Words) -> None:
     for column in range(10):
         view = space[_at(column, source, target) :]
         if view[_TOP] >= 0:
-            tops, ranks = tops | 1 << view[_TOP], ranks | 1 << (view[_TOP] >> 2)
+            tops, ranks = tops | (1 << view[_TOP]), ranks | (1 << (view[_TOP] >> 2))
         empties += view[_TOP] < 0 and view[_SEAT] == _ON_NOTHING
     for column in range(10):
         view = space[_at(column, source, target) :]
         if view[_TOP] >= 0:
-            can_move = ranks >> (view[_HEAD] >> 2) + 1 & 1
-            joins += tops >> view[_HEAD] + 4 & 1
+            can_move = (ranks >> ((view[_HEAD] >> 2) + 1)) & 1
+            joins += (tops >> (view[_HEAD] + 4)) & 1
             shifts += can_move and view[_SEAT] == _ON_MISFIT
             turns += can_move and view[_SEAT] == _ON_FACE_DOWN
             clears += can_move and view[_SEAT] == _ON_NOTHING
@@ -155,8 +155,8 @@ def _cover(before: Words, head: int, cards: int, out: Words) -> None:
 def _shape(view: Words, down: int, ranks: int, out: Words) -> None:
     """Two features of a column: what is in it, and whether its misfits have somewhere to go."""
     out[_CONTENTS] = (down * 7 + min(6, view[_RUNS])) * 5 + min(4, view[_MISFITS])
-    wants = int(view[_FIRST_WANT] & ranks != 0) * 2 + int(view[_SECOND_WANT] & ranks != 0)
-    kinged = (view[_FIRST_WANT] | view[_SECOND_WANT]) >> 13 & 1
+    wants = int((view[_FIRST_WANT] & ranks) != 0) * 2 + int((view[_SECOND_WANT] & ranks) != 0)
+    kinged = ((view[_FIRST_WANT] | view[_SECOND_WANT]) >> 13) & 1
     order = min(3, view[_IN_ORDER]) * 4 + min(3, view[_MISFITS])
     out[_WANTS] = ((wants * 2 + kinged) * 16 + order) * 2 + (down > 0)
 
