@@ -52,10 +52,11 @@ def test_the_documented_observation_is_the_real_one(name):
 
 
 def test_every_setting_is_documented():
-    from solitaire_agents.learning.settings import Settings
+    from solitaire_agents.learning.algorithms import ALGORITHMS
 
     text = (ROOT / "docs/training.md").read_text()
-    assert [name for name in Settings.__struct_fields__ if f"`{name}`" not in text] == []
+    names = {name for kind in ALGORITHMS.values() for name in kind.settings_class.__struct_fields__}
+    assert [name for name in names if f"`{name}`" not in text] == []
 
 
 @pytest.mark.parametrize("package", ["envs", "agents", "agents.benchmark", "agents.learning"])

@@ -25,9 +25,9 @@ from solitaire_agents.learning import (
     StructuredPolicy,
     load_model,
 )
+from solitaire_agents.learning.sb3.arrays import arrays_of
 from solitaire_agents.learning.sb3.embeddings import sum_rows
 from solitaire_agents.learning.sb3.legal import Legal
-from solitaire_agents.learning.sb3.models import weights_of
 from solitaire_agents.network.archive import Archive
 from solitaire_agents.network.player import NetworkAgent
 from tests.support import GAMES, IDS, make, pick_all
@@ -92,7 +92,7 @@ def test_policies_agree_with_sb3s_distribution_and_with_numpy(name, policy, tmp_
     assert torch.allclose(entropy, stock.entropy(), atol=1e-5)
 
     agent = NetworkAgent(
-        Archive({"policy": policy.kind, "game": name}, weights_of(model)), env.game
+        Archive({"policy": policy.kind, "game": name}, arrays_of(model.policy.network)), env.game
     )
     for row, (observation, mask) in enumerate(zip(observations, masks, strict=True)):
         chances = agent.probabilities(observation, mask)

@@ -9,7 +9,7 @@ from solitaire_agents import bench, compare
 from solitaire_agents.learning import train
 from solitaire_agents.learning.algorithms.reinforce import gradient
 from solitaire_agents.learning.algorithms.reinforce.weights import Weights
-from solitaire_agents.learning.settings import settings_for
+from solitaire_agents.learning.presets import settings_for
 from solitaire_agents.network import lanes, scoring
 from solitaire_agents.network.archive import read_archive
 from solitaire_agents.network.encoder import features_for
@@ -40,7 +40,7 @@ def test_the_gradients_match_finite_differences(width):
     weights.table[:] = rng.normal(0, 0.3, weights.table.shape)
     weights.refresh()
     found = np.zeros_like(weights.table)
-    sums = gradient.Sums(found[: weights.split], found[weights.split :], weights.transposed)
+    sums = gradient.Gradients(found[: weights.split], found[weights.split :], weights.transposed)
     actor, critic = weights.actor(), weights.critic()
     position, move = np.array([1, 20, 60]), np.array([200, 300, 300])
     _score(actor, position, move, sums, True)

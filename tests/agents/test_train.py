@@ -11,7 +11,7 @@ pytest.importorskip("sb3_contrib")
 
 from solitaire_agents import bench
 from solitaire_agents.learning import train
-from solitaire_agents.learning.sb3.algorithm import Sb3Learner
+from solitaire_agents.learning.algorithms.sb3_base import Sb3Algorithm
 from solitaire_agents.network.archive import read_archive
 from tests.support import CLI, GAMES, wait_for
 
@@ -30,7 +30,8 @@ def history(folder):
 
 
 def weights(folder):
-    return read_archive(folder / "latest.npz").arrays
+    arrays = read_archive(folder / "latest.npz").arrays
+    return {name: array for name, array in arrays.items() if not name.startswith("best.")}
 
 
 @pytest.mark.slow
@@ -71,10 +72,10 @@ def test_the_same_seed_gives_the_same_run(tmp_path):
 
 @pytest.mark.parametrize("algo", ["ppo", "dqn"])
 def test_resuming_restores_the_optimiser_and_meets_fresh_deals(tmp_path, monkeypatch, algo):
-    monkeypatch.setattr("solitaire_agents.learning.sb3.models._WARM_UP", 64)
+    monkeypatch.setattr("solitaire_agents.learning.algorithms.dqn._WARM_UP", 64)
     train(tmp_path, algo=algo, steps=512, **TINY)
     saved, seen = weights(tmp_path), {}
-    update = Sb3Learner.update
+    update = Sb3Algorithm.update
 
     def spy(learner, *arguments):
         seen.setdefault("state", learner.state())
@@ -82,7 +83,7 @@ def test_resuming_restores_the_optimiser_and_meets_fresh_deals(tmp_path, monkeyp
         seen.setdefault("deals", [info["deal"] for info in learner._env.reset_infos])
         return result
 
-    monkeypatch.setattr(Sb3Learner, "update", spy)
+    monkeypatch.setattr(Sb3Algorithm, "update", spy)
     train(tmp_path, resume=True, steps=1024)
     np.testing.assert_equal(seen["state"], saved)
     assert weights(tmp_path)["optimiser.0.step"] > saved["optimiser.0.step"] > 0

@@ -1,6 +1,6 @@
 from itertools import count
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -20,12 +20,17 @@ def command(
     ] = None,
     policy: Annotated[
         str | None,
-        typer.Option(metavar="structured|mlp", help="[default: structured, if it can be]"),
+        typer.Option(
+            metavar="structured|mlp|FILE.py:CLASS", help="[default: structured, if it can be]"
+        ),
     ] = None,
     imitate: Annotated[
-        str | None, typer.Option(metavar="AGENT", help="Warm start by copying this agent.")
+        str | None,
+        typer.Option(metavar="AGENT", help="First copy this agent; with --steps 0, only that."),
     ] = None,
-    deals: Annotated[Path | None, typer.Option(help="Train on this file's deals only.")] = None,
+    deals: Annotated[
+        str | None, typer.Option(metavar="FILE|N", help="Train on a file's deals, or the first N.")
+    ] = None,
     option: flags.Options = None,
     config: Annotated[Path | None, typer.Option(help="A TOML file of settings.")] = None,
     setting: Annotated[
@@ -42,16 +47,16 @@ def command(
         str | None, typer.Option(metavar="0,1,2", help="Train a group, with a run for each.")
     ] = None,
     jobs: flags.Jobs = 1,
-    scheduler: Annotated[str | None, typer.Option(help="A Dask scheduler for --seeds.")] = None,
+    scheduler: Annotated[str | None, typer.Option(help="A Dask scheduler's address.")] = None,
     deal_format: flags.DealFormat = None,
+    suite: Annotated[
+        bool, typer.Option("--suite", help="Train a run for each of the suite's eight tasks.")
+    ] = False,
 ) -> None:
     """Train a policy, save it in a run folder, and compare it with random play."""
-    from solitaire_agents import bench
-    from solitaire_agents.cli.bench import print_summary
     from solitaire_agents.cli.terminal import on_interrupt, progress_bar
-    from solitaire_agents.learning.folder import read_plan
+    from solitaire_agents.learning.presets import check_names
     from solitaire_agents.learning.run import train
-    from solitaire_agents.learning.settings import check_names
     from solitaire_agents.learning.trainer import Status
     from solitaire_agents.support.environments import full_id, short_id
     from solitaire_agents.support.options import parse_pairs
@@ -63,18 +68,20 @@ def command(
     for name, value in (named | {"init": init}).items():
         if value is not None and settings.setdefault(name, value) != value:
             raise ValueError(f"--{name} {value} contradicts --set {name}={settings[name]}")
-    folder = out or _default_folder(short_id(full_id(env or default_id("train"))), resume)
+    name = "suite" if suite else short_id(full_id(env or default_id("train")))
+    folder = out or _default_folder(name, resume)
     if deal_format and not deals:
         raise ValueError("--deal-format needs --deals")
-    listed = (
-        deals
-        and flags.many_deals(
-            str(deals.absolute()), flags.rules(env, "train", option)[2], deal_format
-        )
-        if deal_format
-        else deals
-    )
+    listed: Any = deals
+    if deals and deal_format:
+        game = flags.rules(env, "train", option)[2]
+        listed = flags.many_deals(str(Path(deals).absolute()), game, deal_format)
+    elif deals and deals.removeprefix("-").isdecimal() and not Path(deals).is_file():
+        listed = int(deals)
     advice = f"Carry on with: solitaire-rl train --resume --out {folder}"
+    for name in ("policy", "imitate"):  # code has to be named again
+        if ":" in str(settings.get(name)):
+            advice += f" --{name} {settings[name]}"
     with on_interrupt(advice), progress_bar("Training") as show:
 
         def report(status: Status) -> None:
@@ -85,28 +92,39 @@ def command(
             folder,
             env,
             options=parse_pairs(option or ()),
-            deals=listed,  # type: ignore[arg-type]
+            deals=listed,
             config=config,
             resume=resume,
             device=device,
             on_progress=report,
             seeds=None if seeds is None else _seeds(seeds),
+            suite=suite,
             jobs=jobs,
             scheduler=scheduler,
             **settings,
         )
     print(f"Saved the run in {folder}")
     if test_deals:
-        plan = read_plan(folder)
+        _test(folder, test_deals)
+
+
+def _test(folder: Path, deals: int) -> None:
+    """Print a table of the run, or of each task's run, against random play."""
+    from solitaire_agents import bench
+    from solitaire_agents.cli.bench import print_summary
+    from solitaire_agents.cli.terminal import progress_bar
+    from solitaire_agents.learning.folder import read_plan
+    from solitaire_agents.support import suites
+
+    tasks = [suites.task_folder(folder, task) for task in suites.TASKS]
+    for run in tasks if suites.is_suite(folder) else [folder]:
+        plan = read_plan(run)
         options = {name: value for name, value in plan.options.items() if name != "render_mode"}
+        players: list[str | Path] = [run.resolve() if run.name == "random" else run, "random"]
         with progress_bar("Testing") as show:
-            players: list[str | Path] = [
-                folder.resolve() if folder.name == "random" else folder,
-                "random",
-            ]
-            summary = bench(plan.env_id, players, test_deals, options=options, on_progress=show)
+            summary = bench(plan.env_id, players, deals, options=options, on_progress=show)
         print_summary(summary)
-        if any(isinstance(deal, int) and deal < test_deals for deal in plan.deals or ()):
+        if any(isinstance(deal, int) and deal < deals for deal in plan.deals or ()):
             print("This run trained on some of these deals, so the table flatters it.")
 
 

@@ -1,38 +1,28 @@
 """A run folder's identity. It is written first, so a run can be resumed from its first moment."""
 
 import json
+import sys
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
-from solitaire_agents.learning.settings import Settings, checked
-from solitaire_agents.support.environments import make_env, package_version, unwrap
+from solitaire_agents.learning.algorithms import algorithm_named
+from solitaire_agents.learning.plan import Plan
+from solitaire_agents.learning.presets import check_names
+from solitaire_agents.network import legacy
+from solitaire_agents.support.blame import printable
+from solitaire_agents.support.environments import package_version
 from solitaire_agents.support.stored import Format
-from solitaire_envs import Deal, Game, read_deals, write_deals
+from solitaire_envs import read_deals, write_deals
 from solitaire_envs.support.files import write_text
 
-FORMAT = Format("solitaire-rl/run", 2, "run configuration")
+FORMAT = Format("solitaire-rl/run", 3, "run configuration")
 CONFIG, DEALS, LATEST = "config.json", "deals.txt", "latest.npz"
 
 
-class Plan(NamedTuple):
-    """Everything that decides how a run goes."""
-
-    run_id: str
-    """Tells this run's checkpoints from another's."""
-    env_id: str
-    options: dict[str, Any]
-    deals: list[Deal] | None
-    settings: Settings
-    command: str
-
-    @property
-    def game(self) -> Game:
-        return unwrap(make_env(self.env_id, self.options)).game
-
-
 class _Stored(msgspec.Struct):
+    version: int
     run_id: str
     env_id: str
     options: dict[str, Any]
@@ -44,8 +34,15 @@ class _Stored(msgspec.Struct):
 def write_plan(folder: Path, plan: Plan) -> None:
     if plan.deals is not None:
         write_deals(folder / DEALS, plan.deals, game=plan.game)
-    config = {"package_version": package_version(), **plan._asdict()}
-    config |= {"deals": None if plan.deals is None else DEALS, "settings": plan.settings.as_dict()}
+    config = {
+        "package_version": package_version(),
+        "run_id": plan.run_id,
+        "env_id": plan.env_id,
+        "options": plan.options,
+        "deals": None if plan.deals is None else DEALS,
+        "settings": plan.settings.as_dict(),
+        "command": plan.command,
+    }
     write_text(folder / CONFIG, json.dumps(FORMAT.stamp(config), indent=2) + "\n")
 
 
@@ -54,10 +51,24 @@ def read_plan(folder: Path) -> Plan:
     if not path.is_file():
         raise ValueError(f"{folder} holds no run to resume: it has no {CONFIG}")
     _, stored = FORMAT.read(path.read_bytes(), path, _Stored)
+    check_imported(stored.env_id, folder)
     try:
-        settings = checked(stored.settings)
+        kind = algorithm_named(stored.settings.get("algo")).settings_class
+        check_names(stored.settings)
+        values = legacy.run_settings(stored.settings, stored.version, kind.__struct_fields__)
+        settings = kind.checked(values)
         plan = Plan(stored.run_id, stored.env_id, stored.options, None, settings, stored.command)
         game = plan.game
         return plan._replace(deals=read_deals(folder / DEALS, game) if stored.deals else None)
     except ValueError as error:
         raise ValueError(f"{path} is not a usable run configuration: {error}") from None
+
+
+def check_imported(env_id: str, source: object) -> None:
+    """A stored id may start with a module's name, which is not ours to import."""
+    module = env_id.rpartition(":")[0]
+    if module and module not in sys.modules:
+        raise ValueError(
+            f"{source} is for a game in the module {printable(module)}, and no code is imported "
+            f"unless you name it: give --env {printable(env_id)}, or import the module first"
+        )

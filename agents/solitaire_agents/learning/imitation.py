@@ -11,16 +11,20 @@ from solitaire_agents.support.environments import unwrap
 from solitaire_envs.arrays import Bools, Bytes, Floats, Words
 
 
-class Lessons(NamedTuple):
+class Demonstrations(NamedTuple):
+    """A row for each of a teacher's moves, and an entry in `wins` for each of its games."""
+
     observations: Bytes
     masks: Bools
     actions: Words
     returns: Floats
     states: Words
     wins: list[bool]
+    chances: Floats | None = None
+    """The teacher's probability for every action. Where it is known, networks in torch learn it."""
 
 
-def watch(teacher: Agent, env: gym.Env[Any, Any], steps: int, gamma: float) -> Lessons:
+def demonstrate(teacher: Agent, env: gym.Env[Any, Any], steps: int, gamma: float) -> Demonstrations:
     """At least `steps` of the teacher's moves, from whole games on fresh deals."""
     moves: list[Any] = []
     returns: list[float] = []
@@ -44,4 +48,4 @@ def watch(teacher: Agent, env: gym.Env[Any, Any], steps: int, gamma: float) -> L
             raise ValueError("the agent to imitate concedes every game before its first move")
     observations, masks, actions = map(np.array, zip(*moves, strict=True))
     gains = np.array(returns, np.float32)
-    return Lessons(observations, masks, actions, gains, np.array(states), wins)
+    return Demonstrations(observations, masks, actions, gains, np.array(states), wins)

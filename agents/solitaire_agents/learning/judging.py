@@ -15,11 +15,11 @@ from solitaire_agents.engine.calling import call
 from solitaire_agents.engine.features import Standing
 from solitaire_agents.engine.simulator import NEARLY_WINS, WINS
 from solitaire_agents.kit import kit_for
+from solitaire_agents.learning.adam import ascend
 from solitaire_agents.learning.algorithms.reinforce.gradient import (
-    Sums,
+    Gradients,
     add_move,
     add_position,
-    ascend,
 )
 from solitaire_agents.network.archive import Archive, write_archive
 from solitaire_agents.network.catalog import shipped_archive
@@ -54,7 +54,7 @@ def _wander(desk: Desk, node: Words, luck: int) -> None:
 
 
 @kernel
-def _add_gradients(desk: Desk, stack: Stack, states: Words, seed: int, sums: Sums) -> float:
+def _add_gradients(desk: Desk, stack: Stack, states: Words, seed: int, sums: Gradients) -> float:
     """Of the log-likelihood of each rollout's returns. Gives the judge's mean squared error."""
     judge, error, noted = stack.judge, 0.0, 0
     for game in range(len(states)):
@@ -93,7 +93,7 @@ def improve(
     blanks = np.tile(game.blank_state(), (_BATCH, 1))
     decks = np.tile(np.array(game.deck, np.uint8), (_BATCH, 1))
     for step in range(steps):
-        states, sums = blanks.copy(), Sums(gradient, gradient, aligned(second.T))
+        states, sums = blanks.copy(), Gradients(gradient, gradient, aligned(second.T))
         for state, deck in zip(states, rng.permuted(decks, axis=1), strict=True):
             game.kernels.start(state, deck)
         error = _add_gradients(desk, stack, states, int(rng.integers(2**62)), sums)

@@ -1,25 +1,39 @@
-"""Starting and resuming a training run, or a group of them."""
+"""Starting and resuming a training run, a group of runs, or a run for each task of the suite."""
 
-import functools
 import os
 from collections.abc import Callable, Iterable
-from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from solitaire_agents.learning import plans
-from solitaire_agents.learning.folder import CONFIG, Plan, read_plan, write_plan
+from solitaire_agents.learning import arguments
+from solitaire_agents.learning.algorithm import Resources
+from solitaire_agents.learning.arguments import Request
+from solitaire_agents.learning.folder import CONFIG, read_plan, write_plan
+from solitaire_agents.learning.members import Member, train_all, train_one
+from solitaire_agents.learning.plan import Plan
+from solitaire_agents.learning.presets import check_names, read_settings_file
 from solitaire_agents.learning.results import Run
-from solitaire_agents.learning.settings import check_names, checked, read_settings_file
-from solitaire_agents.learning.trainer import Status, Trainer
-from solitaire_agents.support import groups
+from solitaire_agents.learning.trainer import Callbacks, Status
+from solitaire_agents.players import modules
+from solitaire_agents.support import groups, suites
 from solitaire_agents.support.environments import full_id
 from solitaire_agents.support.folders import is_vacant, occupy
-from solitaire_agents.support.parallel import check_workers, run_tasks
+from solitaire_agents.support.parallel import check_workers
 from solitaire_envs import Deal
 from solitaire_envs.registry import default_id
 
-_WORKER_WAIT = 60  # seconds for a worker of a killed group to let go of its run
+
+class _Target(NamedTuple):
+    """A run's folder or, with seeds, a group's."""
+
+    folder: Path
+    plan: Plan
+    seeds: list[int] | None
+
+    @property
+    def members(self) -> list[Member]:
+        whole = Member(self.folder, self.plan)
+        return [whole.with_seed(seed) for seed in self.seeds] if self.seeds else [whole]
 
 
 def train(
@@ -27,111 +41,107 @@ def train(
     env_id: str | None = None,
     *,
     options: dict[str, Any] | None = None,
-    deals: list[Deal] | str | os.PathLike[str] | None = None,
+    deals: int | list[Deal] | str | os.PathLike[str] | None = None,
     config: str | os.PathLike[str] | None = None,
     resume: bool = False,
     device: str = "auto",
     on_progress: Callable[[Status], None] | None = None,
+    on_checkpoint: Callable[[dict[str, Any]], None] | None = None,
     seeds: Iterable[int] | None = None,
+    suite: bool = False,
     jobs: int = 1,
     scheduler: str | None = None,
     **settings: Any,
 ) -> Run:
     """Train into the folder `out`, which `make_agent` and `bench` then accept.
 
-    `settings` override the TOML file `config`, which overrides the game's preset. A resumed run
-    keeps its own: only `steps` may grow. `seeds` makes a group of runs, on `jobs` processes or a
-    Dask `scheduler`.
+    `settings` override the TOML file `config`, which overrides the game's presets. `policy` may be
+    a torch module's class. A resumed run keeps its settings: only `steps` may grow. `seeds` makes
+    a group of runs, and `suite` one run for each task, on `jobs` processes or a Dask `scheduler`.
+
+    `on_checkpoint` is given each new row of the history, once it is saved. It may raise to stop.
     """
-    folder, show = Path(out), on_progress or (lambda status: None)
+    folder, resources = Path(out), Resources(device, jobs, scheduler)
     settings = (read_settings_file(config) if config else {}) | settings
     check_names(settings)
     check_workers(jobs, scheduler)
-    env_id = None if env_id is None else full_id(env_id)
-    resuming = resume and not (folder.is_dir() and is_vacant(folder))
+    request = Request.of(
+        None if env_id is None else full_id(env_id), options or {}, deals, settings
+    )
     wanted = None if seeds is None else groups.check_seeds(seeds)
-    if resuming and groups.is_group(folder):
-        wanted = list(dict.fromkeys([*groups.read_seeds(folder), *(wanted or ())]))
-    elif resuming and wanted and (folder / CONFIG).exists():
-        raise ValueError(f"{folder} holds one run, and not a group: choose another --out")
-    if wanted and "seed" in settings:
-        raise ValueError("give either seed or seeds, not both")
-    if not wanted and (jobs > 1 or scheduler):
-        raise ValueError("jobs and a scheduler share out --seeds; one run takes --set threads=N")
-    if resuming and not (wanted and not (folder / CONFIG).exists()):
-        plan = plans.continued(read_plan(folder), env_id, options, deals, settings)
+    suite = suite or (resume and env_id is None and suites.is_suite(folder))
+    if suite:
+        targets = _suite_targets(folder, request, wanted, resume)
     else:
-        plan = plans.new_plan(env_id or default_id("train"), options or {}, deals, settings)
-        if not (resuming and groups.is_group(folder)):
-            _refuse_if_taken(folder)
-    plans.check_playable(plan, device)
+        targets = [_target(folder, request, wanted, resume)]
+    is_one_run = not suite and not targets[0].seeds
+    if on_checkpoint and resources.has_workers and not is_one_run:
+        raise ValueError("on_checkpoint cannot see runs in other processes: leave out jobs")
+    for _, plan, _ in targets:
+        arguments.check(plan, resources, not is_one_run)
+        if plan.module is not None:
+            modules.remember(plan.run_id, plan.module)
+    given = {"on_progress": on_progress, "on_checkpoint": on_checkpoint}
+    callbacks = Callbacks(**{name: call for name, call in given.items() if call})  # type: ignore[arg-type]
     with occupy(folder):
         if not resume:
             _refuse_if_taken(folder)  # again, now that no other process can take it
-        if wanted:
-            groups.write_seeds(folder, wanted)
-            write_plan(folder, plan)
-            _train_group(folder, plan, wanted, device, show, (jobs, scheduler))
+        if is_one_run:
+            train_one(targets[0].members[0], resources, callbacks)
         else:
-            _train_one(folder, plan, device, show)
+            for target in targets:
+                _write(target)
+            members = [member for target in targets for member in target.members]
+            train_all(members, resources, callbacks)
     return Run(folder)
+
+
+def _target(folder: Path, request: Request, seeds: list[int] | None, resume: bool) -> _Target:
+    resuming = resume and not (folder.is_dir() and is_vacant(folder))
+    is_group, has_plan = resuming and groups.is_group(folder), (folder / CONFIG).exists()
+    if is_group:
+        seeds = list(dict.fromkeys([*groups.read_seeds(folder), *(seeds or ())]))
+    elif resuming and seeds and has_plan:
+        raise ValueError(f"{folder} holds one run, and not a group: choose another --out")
+    if seeds and "seed" in request.settings:
+        raise ValueError("give either seed or seeds, not both")
+    if resuming and (has_plan or not seeds):
+        return _Target(folder, arguments.continued(read_plan(folder), request), seeds)
+    plan = arguments.new_plan(request.env_id or default_id("train"), request)
+    if not is_group:
+        _refuse_if_taken(folder)
+    return _Target(folder, plan, seeds)
+
+
+def _suite_targets(
+    folder: Path, request: Request, seeds: list[int] | None, resume: bool
+) -> list[_Target]:
+    if request.env_id is not None or request.deals is not None:
+        raise ValueError("the suite has its own games, so it takes no --env and no --deals")
+    tasks = {full_id(task): suites.task_folder(folder, task) for task in suites.TASKS}
+    if not (resume and any(path.is_dir() for path in tasks.values())):
+        _refuse_if_taken(folder)
+    targets = [
+        _target(path, request._replace(env_id=env_id), seeds, resume and path.is_dir())
+        for env_id, path in tasks.items()
+    ]
+    # A kill in the first instant may leave some tasks without their configurations.
+    started = [target for target in targets if (target.folder / CONFIG).exists()]
+    if 0 < len(started) < len(targets):
+        _, then, its_seeds = started[0]
+        now = arguments.new_plan(then.env_id, request)
+        if (now.settings, now.options, seeds) != (then.settings, then.options, its_seeds):
+            raise ValueError(f"{folder} lacks some tasks: give the flags that started it again")
+    return targets
+
+
+def _write(target: _Target) -> None:
+    target.folder.mkdir(exist_ok=True)
+    if target.seeds:
+        groups.write_seeds(target.folder, target.seeds)
+    write_plan(target.folder, target.plan)
 
 
 def _refuse_if_taken(folder: Path) -> None:
     if not is_vacant(folder):
         raise ValueError(f"{folder} is not empty: carry on with --resume, or choose another --out")
-
-
-def _train_one(folder: Path, plan: Plan, device: str, show: Callable[[Status], None]) -> None:
-    if not (folder / CONFIG).exists():
-        write_plan(folder, plan)
-    trainer = Trainer(folder, plan, device, show)
-    write_plan(folder, plan)  # a raised `steps` is kept once the checkpoint has loaded
-    trainer.run()
-
-
-def _train_group(
-    folder: Path,
-    plan: Plan,
-    seeds: list[int],
-    device: str,
-    show: Callable[[Status], None],
-    workers: tuple[int, str | None],
-) -> None:
-    each, finished = plan.settings.imitated + plan.settings.steps, 0
-
-    def report(status: Status) -> None:
-        show(status._replace(steps=finished * each + status.steps, total=len(seeds) * each))
-
-    here = report if workers == (1, None) else None
-    work = functools.partial(_train_member, folder.absolute(), plan, device, here, Path.cwd())
-    with closing(run_tasks(work, seeds, *workers)) as results:
-        for seed in results:
-            if not (groups.member(folder, seed) / CONFIG).exists():
-                raise ValueError(
-                    f"seed {seed} is not in {folder}: the workers must share that folder"
-                )
-            finished += 1
-            report(Status("learning", 0, each, None))
-
-
-def _train_member(
-    group: Path,
-    plan: Plan,
-    device: str,
-    show: Callable[[Status], None] | None,
-    home: Path,
-    seed: int,
-) -> int:
-    settings: dict[str, Any] = plan.settings.as_dict() | {"seed": seed}
-    if plan.settings.init and (home / plan.settings.init).exists():
-        settings["init"] = str(home / plan.settings.init)
-    command = plan.command.replace(f"--seed {plan.settings.seed}", f"--seed {seed}", 1)
-    own = plan._replace(run_id=f"{plan.run_id}-{seed}", settings=checked(settings), command=command)
-    folder = groups.member(group, seed)
-    with occupy(folder, _WORKER_WAIT):
-        if (folder / CONFIG).exists():  # the group may have moved since
-            init = read_plan(folder).settings.init
-            own = own._replace(settings=checked(settings | {"init": init}))
-        _train_one(folder, own, device, show or (lambda status: None))
-    return seed

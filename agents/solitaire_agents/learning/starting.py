@@ -6,17 +6,19 @@ from typing import Any
 
 from solitaire_agents.network.archive import Archive, read_archive
 from solitaire_agents.network.catalog import shipped_archive, shipped_files, weights_file
-from solitaire_agents.support.environments import full_id
-from solitaire_envs import Game, make_game
+from solitaire_agents.support.environments import Variant
+from solitaire_envs import Game
 
 
-def starting_archive(source: str | os.PathLike[str], game: Game) -> Archive:
+def starting_archive(source: str | os.PathLike[str], game: Game, reward: str) -> Archive:
     """A shipped network, as `NAME` or `NAME@ID`, or a run's. It may be for other options."""
     name, at, env_id = os.fspath(source).partition("@")
     if isinstance(source, str) and shipped_files(name, game):
-        archive = shipped_archive(
-            name, make_game(full_id(env_id).rpartition(":")[2]) if at else game
-        )
+        if at:
+            other = Variant.named(env_id)
+            archive = shipped_archive(name, other.game, other.reward)
+        else:
+            archive = shipped_archive(name, game, reward)
     elif Path(source).exists():
         archive = read_archive(weights_file(Path(source)))
     else:
@@ -24,12 +26,15 @@ def starting_archive(source: str | os.PathLike[str], game: Game) -> Archive:
     trained = archive.description["game"]
     if trained not in [owner.__name__ for owner in type(game).__mro__]:
         raise ValueError(f"{source} has weights for {trained}, not {type(game).__name__}")
-    if "actor.hidden.bias" not in archive.arrays:
+    if "actor.hidden.bias" not in archive.arrays and archive.description["policy"] != "module":
         raise ValueError(f"{source} has no policy's weights")
     return archive
 
 
 def shape_of(archive: Archive) -> dict[str, Any]:
     """The settings that a network must have to take these weights."""
-    description, width = archive.description, len(archive.arrays["actor.hidden.bias"])
+    description = archive.description
+    if description["policy"] == "module":
+        return {"policy": "module"}
+    width = len(archive.arrays["actor.hidden.bias"])
     return {"policy": description["policy"], "features": description["features"], "width": width}

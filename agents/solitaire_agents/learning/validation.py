@@ -1,7 +1,12 @@
 """Greedy play on the validation deals, which decides a run's best checkpoint."""
 
-from solitaire_agents.network.archive import Archive
-from solitaire_agents.network.player import NetworkAgent
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from solitaire_agents.learning.plan import Plan
+from solitaire_agents.network.catalog import plays_for_a_score
 from solitaire_agents.players.lockstep import play_together
 from solitaire_envs import Game
 
@@ -10,13 +15,28 @@ FIRST_VALIDATION_DEAL = 2**31
 _GAMES = 1000
 
 
-def validate(
-    archive: Archive, game: Game, deals: int, step_limit: int, reward: str
-) -> tuple[float, float]:
-    """The win rate and mean return on the first `deals` validation deals."""
-    agent, wins, total = NetworkAgent(archive, game), 0, 0.0
-    numbers = range(FIRST_VALIDATION_DEAL, FIRST_VALIDATION_DEAL + deals)
-    for first in range(0, deals, _GAMES):
-        for finished in play_together(game, agent, numbers[first:][:_GAMES], step_limit, reward):
-            wins, total = wins + (finished.result == "won"), total + float(finished.reward)
-    return wins / deals, total / deals
+def validation_deals(plan: Plan) -> range:
+    return range(FIRST_VALIDATION_DEAL, FIRST_VALIDATION_DEAL + plan.settings.validation_deals)
+
+
+def validate(agent: Any, game: Game, plan: Plan) -> dict[str, float]:
+    """The win rate, the mean return and, where a score is the objective, the mean and the standard
+    deviation of its final value."""
+    deals, reward, limit = validation_deals(plan), plan.reward, plan.step_limit
+    wins, returns, scores = [], [], []
+    for first in range(0, len(deals), _GAMES):
+        for finished in play_together(game, agent, deals[first:][:_GAMES], limit, reward):
+            wins.append(finished.result == "won")
+            returns.append(finished.reward)
+            if plays_for_a_score(reward):
+                scores.append(game.kernels.score(finished.state, game.reward_index(reward)))
+    found = {"win_rate": np.mean(wins), "return": np.mean(returns)}
+    if scores:
+        found |= {"score": np.mean(scores), "score_sd": np.std(scores, ddof=len(scores) > 1)}
+    return {f"validation_{name}": float(value) for name, value in found.items()}
+
+
+def merit(figures: Mapping[str, Any], reward: str) -> tuple[float, float]:
+    """Larger for the better checkpoint. The mean return is the mean score, less its start."""
+    wins, mean = figures["validation_win_rate"], figures["validation_return"]
+    return (mean, wins) if plays_for_a_score(reward) else (wins, mean)

@@ -5,33 +5,35 @@ import json
 import os
 import zipfile
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from solitaire_agents.network.lanes import WIDTH
-from solitaire_agents.network.table import SECOND_LAYER, actor_arrays
+from solitaire_agents.network import legacy
 from solitaire_agents.support.stored import Format
 from solitaire_envs.support.files import atomic_writer
 
-FORMAT = Format("solitaire-rl/weights", 2, "weights file")
+FORMAT = Format("solitaire-rl/weights", 3, "weights file")
 _DESCRIPTION = "description"
 _MOST_BYTES = 1 << 30
-# Version 1's scorers were trained on the second version of their game's features.
-_SCORER = {"policy": "structured", "features": 2, "algo": "reinforce"}
+
+
+class _Settings(msgspec.Struct):
+    reward_scale: Annotated[float, msgspec.Meta(gt=0)] = 1.0
 
 
 class _Description(msgspec.Struct):
     env_id: str
     game: str
     options: dict[str, Any]
-    policy: Literal["structured", "mlp", "scorer", "evaluation"]
+    policy: Literal["structured", "mlp", "module", "scorer", "evaluation"]
     steps: int
     features: int | None = 1
     algo: str | None = None
-    settings: dict[str, Any] = {}
+    reward: str = "progress"
+    settings: _Settings = msgspec.field(default_factory=_Settings)
 
 
 class Archive(NamedTuple):
@@ -39,13 +41,31 @@ class Archive(NamedTuple):
     """At least the id, game, options, policy, algo, features' version, seed, steps and command."""
     arrays: dict[str, NDArray[Any]]
 
-    def weights(self) -> dict[str, NDArray[Any]]:
-        """Without a checkpoint's optimiser."""
-        return {
-            n: a.astype(np.float32)
-            for n, a in self.arrays.items()
-            if n.startswith(("actor.", "critic."))
+    def weights(self, reward_scale: float = 1.0) -> dict[str, NDArray[Any]]:
+        """Without a checkpoint's optimiser, and with our critic's values at that scale."""
+        weights = {
+            name: array.astype(np.promote_types(array.dtype, np.float32))
+            for name, array in self.arrays.items()
+            if name.startswith(("actor.", "critic."))
         }
+        for name in weights.keys() & {"critic.out.weight", "critic.out.bias"}:
+            weights[name] *= reward_scale / self.reward_scale
+        return weights
+
+    @property
+    def reward_scale(self) -> float:
+        """What rewards were multiplied by in training, and so its critic's values too."""
+        return float(self.description.get("settings", {}).get("reward_scale", 1.0))
+
+    def unusable_array(self) -> str | None:
+        """The name of one that is not all finite numbers. A module may hold a mask of -inf."""
+        is_module = self.description["policy"] == "module"
+        for name, array in self.arrays.items():
+            if not isinstance(array, np.ndarray) or array.dtype.kind != "f":
+                return name
+            if (np.isnan(array) if is_module else ~np.isfinite(array)).any():
+                return name
+        return None
 
     def digest(self) -> str:
         """Changes with any weight."""
@@ -70,19 +90,15 @@ def read_archive(path: str | os.PathLike[str]) -> Archive:
     arrays = _read_arrays(Path(path))
     if not isinstance(arrays.get(_DESCRIPTION), np.ndarray):
         raise ValueError(f"{path} is not a solitaire-rl {FORMAT.noun}")
-    description, known = FORMAT.read(arrays.pop(_DESCRIPTION).tobytes(), path, _Description)
-    for name, array in arrays.items():
-        if not (
-            isinstance(array, np.ndarray) and array.dtype.kind == "f" and np.isfinite(array).all()
-        ):
-            raise ValueError(f"{path} is damaged: {name} is not an array of finite numbers")
-    description |= {"features": known.features, "algo": known.algo or known.settings.get("algo")}
-    if known.policy != "scorer":
-        return Archive(description, arrays)
-    table = arrays.get("table", np.empty(0))
-    if table.shape[1:] != (WIDTH,) or len(table) <= SECOND_LAYER + WIDTH:
-        raise ValueError(f"{path} is damaged: it has no scorer's table")
-    return Archive(description | _SCORER, actor_arrays(table.astype(np.float32), WIDTH))
+    description, _ = FORMAT.read(arrays.pop(_DESCRIPTION).tobytes(), path, _Description)
+    archive = Archive(description, arrays)
+    try:
+        if name := archive.unusable_array():
+            raise ValueError(f"{name} is not an array of finite numbers")
+        legacy.migrate_weights(description, arrays)
+    except ValueError as error:
+        raise ValueError(f"{path} is damaged: {error}") from None
+    return archive
 
 
 def _read_arrays(path: Path) -> dict[str, Any]:

@@ -42,9 +42,24 @@ def shipped_files(name: str, game: Game) -> list[Path]:
     return found or (shipped_files("ppo", game) if name == "policy" else [])
 
 
-def shipped_archive(name: str, game: Game) -> Archive:
-    """The weights under that name in the game's kit whose options are nearest to the game's."""
+def plays_for_a_score(reward: str) -> bool:
+    """Progress is only a guide to winning, so under it the objective is still to win."""
+    return reward not in ("progress", "win")
+
+
+def objective_of(archive: Archive) -> str:
+    """The score that the weights were trained for, or else "win"."""
+    reward = str(archive.description.get("reward", "win"))
+    return reward if plays_for_a_score(reward) else "win"
+
+
+def shipped_archive(name: str, game: Game, reward: str = "progress") -> Archive:
+    """The weights under that name in the game's kit whose options are nearest to the game's.
+
+    They play for `reward` if such weights are as near as any, and otherwise to win.
+    """
     archives = [_read_shipped(file, file.stat().st_mtime_ns) for file in shipped_files(name, game)]
+    archives = [archive for archive in archives if objective_of(archive) in (reward, "win")]
     if not archives:
         raise ValueError(f"no {name} weights are shipped for {type(game).__name__}")
     loose = () if name == "ppo" else kit_for(game).interchangeable
@@ -55,7 +70,7 @@ def shipped_archive(name: str, game: Game) -> Archive:
 
     def distance(archive: Archive) -> list[float]:
         gaps = [_gap(_options(archive).get(option), game.options.get(option)) for option in loose]
-        return [len(misfits(archive)), *gaps]
+        return [len(misfits(archive)), *gaps, objective_of(archive) == "win"]
 
     nearest = min(archives, key=distance)
     if faults := misfits(nearest):

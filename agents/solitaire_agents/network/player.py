@@ -7,6 +7,7 @@ import numpy as np
 
 from solitaire_agents.agent import checked_batch, checked_inputs
 from solitaire_agents.engine.features import Features
+from solitaire_agents.network import legacy
 from solitaire_agents.network.archive import Archive
 from solitaire_agents.network.catalog import knows_the_rules
 from solitaire_agents.network.encoder import PENALTY, Encoded, encoder_for
@@ -16,8 +17,6 @@ from solitaire_agents.network.table import actor_rows, aligned, blocks_for
 from solitaire_envs import Game
 from solitaire_envs.arrays import Bools, Bytes, Doubles, Floats, Words
 from solitaire_envs.compiled import kernel
-
-_TIE = 1e-4
 
 
 @kernel
@@ -70,8 +69,7 @@ class NetworkAgent:
             width, size, actions = _width(archive), game.layout.size, len(game.action_names)
             shapes = {"first.weight": (width, size), "first.bias": (width,)}
             _check_actor(archive, shapes | {"out.weight": (actions, width), "out.bias": (actions,)})
-        described = archive.description.get
-        self._has_old_ties = self._encoder and described("version") == described("features") == 1
+        self._has_old_ties = legacy.has_old_ties(archive.description)
         self._is_q = archive.description.get("algo") == "dqn"
         if "critic.out.bias" in self._weights and not self._is_q and knows_the_rules(archive, game):
             self.value = self._value
@@ -92,8 +90,8 @@ class NetworkAgent:
         if len(actions) == 1:
             return int(actions[0])
         logits = self.logits(observation, actions)
-        if self._has_old_ties and np.count_nonzero(logits > logits.max() - _TIE) > 1:
-            logits = self._logits_by_numpy(observation, actions)
+        if self._has_old_ties and np.count_nonzero(logits > logits.max() - legacy.TIE) > 1:
+            logits = self._old_logits(observation, actions)
         return int(actions[logits.argmax()])
 
     def act_batch(self, observations: Bytes, masks: Bools) -> Words:
@@ -102,7 +100,7 @@ class NetworkAgent:
         logits = self._masked_logits(observations, masks)
         best: Words = logits.argmax(axis=1)
         if self._has_old_ties:
-            tied = (logits > logits.max(axis=1, keepdims=True) - _TIE).sum(axis=1) > 1
+            tied = (logits > logits.max(axis=1, keepdims=True) - legacy.TIE).sum(axis=1) > 1
             for row in np.flatnonzero(tied):
                 best[row] = self.act(observations[row], masks[row])
         return best
@@ -142,18 +140,12 @@ class NetworkAgent:
         _score(network, self._encoder.encode(observations, owners, actions), owners, out)
         return out
 
-    def _logits_by_numpy(self, observation: Bytes, actions: Words) -> Floats:
-        """Release 0.1.0's sums. Their rounding chose between equal moves for its weights."""
+    def _old_logits(self, observation: Bytes, actions: Words) -> Floats:
         assert self._encoder
-        weights, owners = self._weights, np.zeros_like(actions)
-        encoded = self._encoder.encode(observation[None], owners, actions)
-        parts = [encoded.positions[owners], encoded.moves]
-        rows = np.concatenate(parts[:: -1 if self._encoder.features._moves_first else 1], axis=1)
-        first = np.maximum(
-            weights["actor.embedding"].take(rows.T, 0).sum(0) + weights["actor.bias"], 0
-        )
-        both = np.concatenate([first, np.maximum(self._layer("actor.hidden", first), 0)], axis=1)
-        return np.where(encoded.dropped, -PENALTY, both @ weights["actor.out.weight"][0])
+        encoded = self._encoder.encode(observation[None], np.zeros_like(actions), actions)
+        order = self._encoder.features._moves_first
+        logits = legacy.old_logits(self._weights, encoded.positions[0], encoded.moves, order)
+        return np.where(encoded.dropped, -PENALTY, logits)
 
     def _value(self, observation: Bytes) -> float:
         return float(self._values(self._game.layout.check(observation)[None])[0])

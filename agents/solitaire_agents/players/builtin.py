@@ -1,6 +1,7 @@
 """The agents that every game gets, beside those of its kit."""
 
 import functools
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,8 @@ from solitaire_agents.kit import kit_for
 from solitaire_agents.network.archive import Archive
 from solitaire_agents.network.catalog import (
     fitting_archive,
+    objective_of,
+    plays_for_a_score,
     rules_for,
     shipped_archive,
     shipped_files,
@@ -19,7 +22,10 @@ from solitaire_agents.network.player import NetworkAgent
 from solitaire_agents.planning.adapter import on_table
 from solitaire_agents.planning.search import SearchAgent
 from solitaire_agents.planning.solver import SolverAgent
+from solitaire_agents.players.modules import TrainedModule
+from solitaire_agents.players.networks import network_agent
 from solitaire_agents.players.uniform import RandomAgent
+from solitaire_agents.support.environments import game_of
 from solitaire_envs import Game
 
 Maker = Callable[..., Agent]
@@ -37,9 +43,18 @@ def makers(game: Game) -> dict[str, Maker]:
     return found
 
 
-def from_weights(path: Path, game: Game) -> Agent:
-    """The player of a run folder or a weights file."""
-    return _player(fitting_archive(path, game), game)
+def from_weights(path: Path, env: Any, policy: Any = None) -> Agent:
+    """The player of a run folder or a weights file. `policy` is the class of a user's module."""
+    game = game_of(env)
+    archive = fitting_archive(path, game)
+    if archive.description["policy"] != "module":
+        if policy is not None:
+            raise ValueError(f"{path} holds one of our own networks, so it takes no policy")
+        return _player(archive, game)
+    rules = rules_for(archive, game)
+    module = TrainedModule(archive, path, policy, env if rules == game else rules)
+    agent = network_agent(module, rules, str(path))
+    return agent if rules == game else on_table(agent, game)
 
 
 def _adapted(maker: Maker) -> Maker:
@@ -50,8 +65,11 @@ def _adapted(maker: Maker) -> Maker:
     return make
 
 
-def _shipped(name: str, game: Game, seed: int | None) -> Agent:
-    return _player(shipped_archive(name, game), game)
+def _shipped(name: str, game: Game, seed: int | None, reward: str = "progress") -> Agent:
+    archive = shipped_archive(name, game, reward)
+    if plays_for_a_score(reward) and objective_of(archive) != reward:
+        warnings.warn(f"{name} plays to win: it has no weights for reward={reward}", stacklevel=2)
+    return _player(archive, game)
 
 
 def _player(archive: Archive, game: Game) -> Agent:

@@ -11,7 +11,7 @@ import gymnasium as gym
 
 from solitaire_agents.agent import Agent
 from solitaire_agents.network.protocol import as_network
-from solitaire_agents.players import builtin, sb3_agent
+from solitaire_agents.players import builtin, modules, sb3_agent
 from solitaire_agents.players.networks import RecurrentAgent, network_agent
 from solitaire_agents.players.user_agents import Maker, user_maker
 from solitaire_agents.support import user_modules
@@ -40,6 +40,10 @@ class Source(NamedTuple):
             value = str(Path(value).absolute())
         elif isinstance(value, Path):
             value = value.absolute()
+        if self.kind == "weights" and (
+            policy := options.get("policy", modules.remembered_at(value))
+        ):
+            options["policy"] = modules.anywhere(policy)
         return Source(self.kind, value, options)
 
 
@@ -113,12 +117,12 @@ def maker_of(source: Source, env: gym.Env[Any, Any] | Game) -> Maker:
             options = options | {"scorer": _scorer(options["scorer"], env)}
         return lambda seed: make(game, seed, **options)
     if kind in ("weights", "sb3"):
-        if options:
-            raise ValueError(f"trained weights take no options, but got {', '.join(options)}")
+        if others := options.keys() - ({"policy"} if kind == "weights" else set()):
+            raise ValueError(f"trained weights take no options, but got {', '.join(others)}")
         if kind == "weights" and value.suffix == ".zip":
             raise ValueError(f"an SB3 file runs code as it loads: if you trust it, say sb3:{value}")
         if kind == "weights":
-            return lambda seed: builtin.from_weights(value, game)
+            return lambda seed: builtin.from_weights(value, env, options.get("policy"))
         return lambda seed: network_agent(sb3_agent.from_file(value, game), game, str(value))
     name = label_of(value)
     if kind == "code":
@@ -132,7 +136,8 @@ def _scorer(scorer: Any, env: gym.Env[Any, Any] | Game) -> Any:
     forward = game_of(env).forward_rules
     if isinstance(scorer, str | os.PathLike):
         name = os.fspath(scorer)
-        if _exists(name) or (":" not in name and name not in agent_names(forward)):
+        is_ours = _exists(name) and not modules.holds_a_module(Path(name))
+        if is_ours or (not _exists(name) and ":" not in name and name not in agent_names(forward)):
             return scorer
     agent = maker_of(source_of(scorer, forward), forward)(0)
     if isinstance(agent, RecurrentAgent):

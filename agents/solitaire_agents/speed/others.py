@@ -14,8 +14,9 @@ import gymnasium as gym
 
 from solitaire_agents.benchmark.run import bench
 from solitaire_agents.kit import Peer, kit_for
-from solitaire_agents.learning.algorithms.reinforce.learner import Reinforce
-from solitaire_agents.learning.settings import settings_for
+from solitaire_agents.learning.algorithm import Resources
+from solitaire_agents.learning.algorithms.reinforce.algorithm import Reinforce
+from solitaire_agents.learning.arguments import plan_for
 from solitaire_agents.planning.solver import solve_deal
 from solitaire_agents.speed.stepping import PEER, open_spiel_steps
 from solitaire_agents.speed.timing import Row, Work, is_installed, rates
@@ -34,11 +35,11 @@ _FIRST_SEARCH = (
 
 
 def training(seconds: float) -> Iterator[Row]:
-    game, rivals = make_game(default_id("bench")), dict[str, Work]()
+    rivals: dict[str, Work] = {}
     with ExitStack() as stack:
         for threads in (1, 2):
-            settings = settings_for(game, {"algo": "reinforce", "threads": threads})
-            learner = stack.enter_context(closing(Reinforce(game, settings, None, game.step_limit)))
+            plan = plan_for(default_id("bench"), algo="reinforce", threads=threads)
+            learner = stack.enter_context(closing(Reinforce(plan, Resources())))
             rivals[str(threads)] = lambda own=learner: own.update(1, 2, 1).steps  # type: ignore[misc]
         one, two = rates(rivals, seconds).values()
     yield Row("training", "train --algo reinforce", one, "steps/s")
@@ -51,12 +52,11 @@ def training(seconds: float) -> Iterator[Row]:
     from solitaire_agents.speed.training import learners
 
     with learners(default_id("train")) as models:
-        stock, plain, structured = rates(dict[str, Work](models), seconds).values()
+        measured = rates(dict[str, Work](models), seconds)
+    stock = measured.pop("stock")
     yield Row("training", "Stock MaskablePPO on make_vec_env", stock, "steps/s")
-    yield Row("training", "train --policy mlp", plain, "steps/s", plain / stock, "stock")
-    yield Row(
-        "training", "train, structured network", structured, "steps/s", structured / stock, "stock"
-    )
+    for policy, rate in measured.items():
+        yield Row("training", f"train --policy {policy}", rate, "steps/s", rate / stock, "stock")
 
 
 def benchmarking(seconds: float) -> Iterator[Row]:

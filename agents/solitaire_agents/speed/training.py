@@ -8,17 +8,18 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.logger import Logger
 
-from solitaire_agents.learning.sb3.models import Model, build_model
-from solitaire_agents.learning.sb3.vec_env import SolitaireVecEnv
-from solitaire_agents.learning.settings import settings_for
-from solitaire_envs import make_game
+from solitaire_agents.learning.algorithm import Resources
+from solitaire_agents.learning.algorithms.ppo import Ppo, PpoSettings
+from solitaire_agents.learning.arguments import plan_for
+from solitaire_agents.learning.settings import NETWORKS
 
 
 @contextmanager
 def learners(env_id: str) -> Iterator[dict[str, Callable[[], int]]]:
     """Functions that each collect one rollout and learn from it, on one thread."""
-    plain = settings_for(make_game(env_id), {"policy": "mlp"})
-    models: dict[str, Model] = {
+    plain = plan_for(env_id, policy="mlp").settings
+    assert isinstance(plain, PpoSettings)
+    models: dict[str, MaskablePPO] = {
         "stock": MaskablePPO(
             "MlpPolicy",
             make_vec_env(env_id, plain.games),
@@ -34,11 +35,10 @@ def learners(env_id: str) -> Iterator[dict[str, Callable[[], int]]]:
         )
     }
     models["stock"].set_logger(Logger(None, []))
-    for settings in (plain, settings_for(make_game(env_id), {})):
-        env = SolitaireVecEnv(env_id, settings.games)
-        models[settings.policy] = build_model(settings, env, "cpu", lambda: 1.0)
+    for policy in NETWORKS:
+        models[policy] = Ppo(plan_for(env_id, policy=policy), Resources("cpu")).model
 
-    def learner(model: Model) -> Callable[[], int]:
+    def learner(model: MaskablePPO) -> Callable[[], int]:
         def learn() -> int:
             model.learn(plain.rollout, reset_num_timesteps=False)
             return plain.rollout

@@ -10,6 +10,7 @@ import gymnasium as gym
 import numpy as np
 from numpy.typing import NDArray
 from stable_baselines3 import DQN
+from stable_baselines3.common.callbacks import EvalCallback
 from stable_baselines3.common.policies import BasePolicy
 from stable_baselines3.common.vec_env import (
     VecEnv,
@@ -21,8 +22,10 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 from stable_baselines3.dqn.policies import DQNPolicy
 from torch import Tensor, nn
 
-from solitaire_agents.learning.sb3.networks import Network, warn_of_unused
+from solitaire_agents.learning.sb3.networks import warn_of_unused
+from solitaire_agents.learning.sb3.policies import NETWORKS
 from solitaire_envs import Game
+from solitaire_envs.support.checks import unknown_name
 
 
 def _resized(box: Any, high: NDArray[Any]) -> gym.Space[Any]:
@@ -67,13 +70,15 @@ class _DuellingNetwork(BasePolicy):
         super().__init__(space, action_space)
         size = space.shape[0] - int(action_space.n)
         inner = _resized(space, space.high[:size])
-        self.network = Network(policy, inner, int(action_space.n), width, features)
+        if policy not in NETWORKS:
+            raise ValueError(unknown_name("network", policy, NETWORKS))
+        self.network = NETWORKS[policy](inner, int(action_space.n), width, features)
 
     def forward(self, obs: Tensor) -> Tensor:
         inputs, legal = self.network.read(obs[:, : self.network.size], obs[:, self.network.size :])
-        scores = self.network.actor(inputs, legal)
+        scores = self.network.logits(inputs, legal)
         mean = legal.sum(scores) / legal.sum(scores.new_ones(len(scores))).clamp_min(1)
-        base = self.network.critic(inputs).flatten() - mean
+        base = self.network.value(inputs).flatten() - mean
         return legal.dense(scores + base.index_select(0, legal.owners))
 
     def _predict(self, observation: Any, deterministic: bool = True) -> Tensor:
@@ -131,6 +136,16 @@ class MaskedDQN(DQN):
     def with_masks(env: Any) -> VecEnv:
         """`env` as the algorithm sees it."""
         return MaskedDQN._wrap_env(env)
+
+    def _init_callback(self, callback: Any, progress_bar: bool = False) -> Any:
+        """SB3 wants a callback's environment to be wrapped just as the model's own is."""
+        waiting = [callback]
+        for each in waiting:
+            if isinstance(each, EvalCallback):
+                each.eval_env = self.with_masks(each.eval_env)
+            inner = each if isinstance(each, list) else getattr(each, "callbacks", [])
+            waiting += [*inner, *filter(None, [getattr(each, "callback", None)])]
+        return super()._init_callback(callback, progress_bar)
 
     def _sample_action(
         self, learning_starts: int, action_noise: Any = None, n_envs: int = 1

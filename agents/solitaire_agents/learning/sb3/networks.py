@@ -1,4 +1,4 @@
-"""The two networks. Each has an actor, which scores the legal actions, and a critic."""
+"""The networks in torch. Each has an actor, which scores the legal actions, and a critic."""
 
 import warnings
 from collections import OrderedDict
@@ -12,9 +12,12 @@ from torch import Tensor, nn
 from solitaire_agents.engine.features import Features
 from solitaire_agents.kit import kit_for
 from solitaire_agents.learning.sb3.embeddings import sum_rows
-from solitaire_agents.learning.sb3.legal import Legal
+from solitaire_agents.learning.sb3.legal import ILLEGAL, Legal
+from solitaire_agents.network import legacy
 from solitaire_agents.network.encoder import Encoded, encoder_for, features_for
-from solitaire_envs import Game, env_ids, make_game
+from solitaire_agents.network.protocol import CheckedNetwork
+from solitaire_envs import Game
+from solitaire_envs.arrays import Bytes, Words
 
 _ITEM_WIDTH = 32
 
@@ -84,12 +87,8 @@ class PlainActor(nn.Sequential):
 
 def game_behind(space: gym.Space[Any], actions: int) -> Game:
     """The game that a space names or, if it was rebuilt or is from 0.1.0, one of its sizes."""
-    if isinstance(game := getattr(space, "game", None), Game):
-        return game
-    for game in map(make_game, env_ids()):
-        if ((game.layout.size,), len(game.action_names)) == (space.shape, actions):
-            return game.forward_rules
-    raise ValueError(f"no game has observations of shape {space.shape} and {actions} actions")
+    game = getattr(space, "game", None)
+    return game if isinstance(game, Game) else legacy.game_of_sizes(space.shape, actions)
 
 
 def warn_of_unused(options: dict[str, Any], **defaults: Any) -> None:
@@ -112,48 +111,50 @@ class Reading(NamedTuple):
     legal: Legal
 
 
-class Network(nn.Module):
-    """`policy` is "structured" or "mlp". The features are a game's first unless one is named."""
+class ActorCritic(nn.Module):
+    """`read` does the work that the actor and the critic share. `logits` and `value` finish it."""
 
-    def __init__(
-        self, policy: str, space: gym.Space[Any], actions: int, width: int, features: int | None
-    ) -> None:
+    actor: nn.Module
+    critic: nn.Module
+    _needs_bytes = True
+
+    def __init__(self, space: gym.Space[Any], actions: int) -> None:
         super().__init__()
         if not isinstance(space, gym.spaces.Box) or len(space.shape) != 1:
             raise ValueError(f"these networks read a flat Box, not {space}")
-        if policy not in ("structured", "mlp"):
-            raise ValueError(f"the network is 'structured' or 'mlp', not {policy!r}")
-        self.size, self.actions, self.encoder = space.shape[0], actions, None
-        self._bytes_only = policy == "structured" or space.dtype == np.uint8
-        self.actor: nn.Module
-        self.critic: nn.Module
-        if policy == "mlp":
-            self.actor = PlainActor(_tower(self.size, width, actions, 0.01))
-            self.critic = nn.Sequential(_tower(self.size, width, 1, 1.0))
-        else:
-            game = game_behind(space, actions)
-            features_for(game)  # refuses a game that has none
-            self.encoder = encoder_for(game, features or kit_for(game).features[0].version)
-            self.actor = MoveActor(self.encoder.features, width)
-            self.critic = PositionCritic(self.encoder.features, width)
+        self.size, self.actions = space.shape[0], actions
 
     def read(self, observations: Tensor, masks: Any, critic: bool = True) -> Reading:
         self._check(observations)
-        shape, device = (len(observations), self.actions), observations.device
+        shape = len(observations), self.actions
         if isinstance(masks, Tensor):
             masks = masks.cpu().numpy()
         flags = np.ones(shape, bool) if masks is None else np.asarray(masks, bool).reshape(shape)
         owners, actions = np.divmod(np.flatnonzero(flags), self.actions)
-        if self.encoder is None:
-            return Reading(observations.float(), Legal.of(owners, actions, shape, device))
-        seen = np.ascontiguousarray(observations.detach().cpu().numpy(), np.uint8)
-        encoded = self.encoder.encode(seen, owners, actions, items=critic)
-        if encoded.dropped.any():
-            # A finished game has no move, and keeps its mask's so that its row is not empty.
-            kept = ~encoded.dropped | (np.bincount(owners, ~encoded.dropped)[owners] == 0)
-            owners, actions = owners[kept], actions[kept]
-            encoded = encoded._replace(moves=encoded.moves[kept])
-        return Reading(encoded, Legal.of(owners, actions, shape, device))
+        return self._read(observations, owners, actions, critic)
+
+    def _read(self, observations: Tensor, owners: Words, actions: Words, critic: bool) -> Reading:
+        """Action `actions[i]` is legal in row `owners[i]`."""
+        raise NotImplementedError
+
+    def _legal(self, observations: Tensor, owners: Words, actions: Words) -> Legal:
+        return Legal.of(owners, actions, (len(observations), self.actions), observations.device)
+
+    def logits(self, inputs: Any, legal: Legal) -> Tensor:
+        """One for each legal action."""
+        return self.actor(inputs, legal)  # type: ignore[no-any-return]
+
+    def value(self, inputs: Any) -> Tensor:
+        """Of shape (B, 1)."""
+        return self.critic(inputs)  # type: ignore[no-any-return]
+
+    def values(self, observations: Tensor) -> Tensor:
+        nothing = np.zeros((len(observations), self.actions), bool)
+        return self.value(self.read(observations, nothing).inputs)
+
+    def greedy(self, observations: Tensor, masks: Any) -> Tensor:
+        inputs, legal = self.read(observations, masks, critic=False)
+        return legal.argmax(self.logits(inputs, legal))
 
     def _check(self, observations: Tensor) -> None:
         if torch.jit.is_tracing():  # type: ignore[attr-defined, no-untyped-call]
@@ -163,17 +164,79 @@ class Network(nn.Module):
             )
         if observations.shape[1:] != (self.size,):
             raise ValueError(f"an observation has {self.size} values, not {observations.shape[1:]}")
-        doubtful = self._bytes_only and observations.dtype != torch.uint8
+        doubtful = self._needs_bytes and observations.dtype != torch.uint8
         if doubtful and not torch.equal(observations.byte().type_as(observations), observations):
             raise ValueError(
                 "the observations have been rescaled, and these policies need the game's own "
                 "bytes: give VecNormalize norm_obs=False"
             )
 
-    def values(self, observations: Tensor) -> Tensor:
-        nothing = np.zeros((len(observations), self.actions), bool)
-        return self.critic(self.read(observations, nothing).inputs)  # type: ignore[no-any-return]
 
-    def greedy(self, observations: Tensor, masks: Any) -> Tensor:
-        inputs, legal = self.read(observations, masks, critic=False)
-        return legal.argmax(self.actor(inputs, legal))
+def as_bytes(observations: Tensor) -> Bytes:
+    return np.ascontiguousarray(observations.detach().cpu().numpy(), np.uint8)
+
+
+class PlainNetwork(ActorCritic):
+    def __init__(self, space: gym.Space[Any], actions: int, width: int, _: int | None) -> None:
+        super().__init__(space, actions)
+        self._needs_bytes = space.dtype == np.uint8
+        self.actor = PlainActor(_tower(self.size, width, actions, 0.01))
+        self.critic = nn.Sequential(_tower(self.size, width, 1, 1.0))
+
+    def _read(self, observations: Tensor, owners: Words, actions: Words, critic: bool) -> Reading:
+        return Reading(observations.float(), self._legal(observations, owners, actions))
+
+
+class StructuredNetwork(ActorCritic):
+    """It reads the first version of a game's features, unless another is named."""
+
+    def __init__(
+        self, space: gym.Space[Any], actions: int, width: int, features: int | None
+    ) -> None:
+        super().__init__(space, actions)
+        game = game_behind(space, actions)
+        features_for(game)  # refuses a game that has none
+        self.encoder = encoder_for(game, features or kit_for(game).features[0].version)
+        self.actor = MoveActor(self.encoder.features, width)
+        self.critic = PositionCritic(self.encoder.features, width)
+
+    def _read(self, observations: Tensor, owners: Words, actions: Words, critic: bool) -> Reading:
+        encoded = self.encoder.encode(as_bytes(observations), owners, actions, items=critic)
+        if encoded.dropped.any():
+            # A finished game has no move, and keeps its mask's so that its row is not empty.
+            kept = ~encoded.dropped | (np.bincount(owners, ~encoded.dropped)[owners] == 0)
+            owners, actions = owners[kept], actions[kept]
+            encoded = encoded._replace(moves=encoded.moves[kept])
+        return Reading(encoded, self._legal(observations, owners, actions))
+
+
+class ModuleNetwork(ActorCritic):
+    """A user's module, as the actor. If it gives no values, a plain critic stands beside it."""
+
+    def __init__(self, space: gym.Space[Any], actions: int, module: nn.Module, width: int) -> None:
+        super().__init__(space, actions)
+        game = game_behind(space, actions)
+        opening: list[Any] = [np.tile(part, (2, 1)) for part in game.observe(game.deal_state(0))]
+        self._has_values = CheckedNetwork(module, game).evaluate(*opening)[1] is not None
+        self.actor = module
+        self.critic = nn.Sequential(
+            OrderedDict() if self._has_values else _tower(self.size, width, 1, 1.0)
+        )
+
+    def _read(self, observations: Tensor, owners: Words, actions: Words, critic: bool) -> Reading:
+        legal = self._legal(observations, owners, actions)
+        masks = torch.zeros(legal.shape, dtype=torch.bool, device=observations.device)
+        masks[legal.owners, legal.actions] = True
+        logits, values = self.actor(observations.to(torch.uint8), masks)
+        if not self._has_values:
+            values = self.critic(observations.float())
+        return Reading((logits, values), legal)
+
+    def logits(self, inputs: Any, legal: Legal) -> Tensor:
+        # A module may rule a legal move out with -inf, whose entropy would be NaN.
+        logits: Tensor = inputs[0][legal.owners, legal.actions]
+        return logits.float().clamp_min(ILLEGAL)
+
+    def value(self, inputs: Any) -> Tensor:
+        values: Tensor = inputs[1]
+        return values.float().reshape(-1, 1)

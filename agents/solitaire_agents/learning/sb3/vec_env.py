@@ -6,7 +6,12 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 from gymnasium.vector import AutoresetMode
-from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
+from stable_baselines3.common.vec_env.base_vec_env import (
+    VecEnv,
+    VecEnvIndices,
+    VecEnvStepReturn,
+    VecEnvWrapper,
+)
 
 from solitaire_agents.support.environments import full_id
 from solitaire_envs import SolitaireVectorEnv
@@ -21,7 +26,7 @@ _SHARED_METHODS = ("action_name", "action_id", "views")
 class SolitaireVecEnv(VecEnv):
     """Takes `gym.make_vec`'s options. It reports episodes itself, so it needs no `VecMonitor`.
 
-    Only a game that has just ended has anything in its info.
+    A game's info is empty, unless the game has just ended or its action was illegal.
     """
 
     def __init__(self, env_id: str, num_envs: int = 1, **options: Any) -> None:
@@ -36,6 +41,7 @@ class SolitaireVecEnv(VecEnv):
         super().__init__(num_envs, vector.single_observation_space, vector.single_action_space)
         self._returns, self._lengths = np.zeros(num_envs), np.zeros(num_envs, np.int64)
         self._actions: Any = None
+        self._cut_off: dict[bytes, Bools] = {}
         self.metadata["render_fps"] = vector.metadata["render_fps"]
         self.games = self.wins = 0
         """How many games have ended, and how many of them were won."""
@@ -59,6 +65,7 @@ class SolitaireVecEnv(VecEnv):
 
     def step_wait(self) -> VecEnvStepReturn:
         result = self._vector.batch.step(self._actions)
+        self._cut_off = {}
         self._returns += result.rewards
         self._lengths += 1
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
@@ -68,6 +75,9 @@ class SolitaireVecEnv(VecEnv):
             deals = self._vector.batch.drawn_deals(result.reset).tolist()
             for game in np.flatnonzero(result.reset).tolist():
                 infos[game] |= {
+                    "deal": self.reset_infos[game].get("deal"),
+                    "illegal_action": bool(result.illegal[game]),
+                    "action_mask": result.final_masks[game].astype(np.int8),
                     "terminal_observation": result.final_observations[game].copy(),
                     "terminal_action_mask": result.final_masks[game].copy(),
                     "TimeLimit.truncated": bool(result.truncated[game] > result.terminated[game]),
@@ -75,6 +85,9 @@ class SolitaireVecEnv(VecEnv):
                     "episode": {"r": float(self._returns[game]), "l": int(self._lengths[game])},
                 }
                 self.reset_infos[game] = {"deal": deals[game]}
+                if result.truncated[game]:
+                    seen = result.final_observations[game].tobytes()
+                    self._cut_off[seen] = infos[game]["terminal_action_mask"]
             self._returns[result.reset] = self._lengths[result.reset] = 0
             self.games += int(np.count_nonzero(result.reset))
             self.wins += int(np.count_nonzero(result.success))
@@ -85,6 +98,11 @@ class SolitaireVecEnv(VecEnv):
 
     def action_masks(self) -> Bools:
         return self._vector.action_masks()
+
+    def _masks_of(self, observations: Bytes) -> Bools:
+        """Of the latest observations, or of the last one of a game that was just cut off."""
+        final = self._cut_off.get(observations.tobytes())
+        return self.action_masks() if final is None else final
 
     def close(self) -> None:
         self._vector.close()
@@ -131,3 +149,18 @@ class SolitaireVecEnv(VecEnv):
 
     def env_is_wrapped(self, wrapper_class: type[Any], indices: VecEnvIndices = None) -> list[bool]:
         return [False for _ in self._get_indices(indices)]
+
+
+class ScaledRewards(VecEnvWrapper):
+    """Brings a score's rewards near to 1, where a critic learns best."""
+
+    def __init__(self, venv: VecEnv, scale: float) -> None:
+        super().__init__(venv)
+        self._scale = scale
+
+    def reset(self) -> Any:
+        return self.venv.reset()
+
+    def step_wait(self) -> VecEnvStepReturn:
+        observations, rewards, dones, infos = self.venv.step_wait()
+        return observations, rewards * np.float32(self._scale), dones, infos

@@ -10,7 +10,7 @@ import numpy as np
 from solitaire_agents.engine.calling import Address, call, call_float
 from solitaire_agents.engine.simulator import WINS, copy_words
 from solitaire_agents.learning.algorithms.reinforce.gradient import (
-    Sums,
+    Gradients,
     add_move,
     add_position,
     add_value,
@@ -32,55 +32,60 @@ from solitaire_envs.deals.shuffling import shuffle_deck, splitmix
 _MOVES, _GAME, _PROGRESS, _ADVANTAGE = range(4)  # a decision's notes
 _CHOICE_SLOPE, _ENTROPY_SLOPE = range(2)  # a move's
 NOTES = 4
-STEPS, GAMES, WON, LOSS, TALLIES = range(5)
+STEPS, GAMES, WON, LOSS, TOTALS = range(5)
+# Of each try at a deal. The last decision is a row of the log.
+_IS_WON, _REACHED, _LAST_DECISION, _RETURN, RESULTS = range(5)
 _NEGLIGIBLE = 2e-4
 _PROBES = 3
 _SHARPNESS = 8.0  # scores for each unit of log-odds, so that sampling by them is nearly greedy
 
 
-class Terms(NamedTuple):
+class Method(NamedTuple):
     tries: int
     step_limit: int
+    win: float
+    """What a win is worth: 1, or 0 where a score takes the place of progress."""
     shaping: float
+    """What a unit of progress is worth."""
     entropy: float
     gamma: float
     gae_lambda: float
 
 
-class Bench(NamedTuple):
-    """One thread's tools."""
+class Workspace(NamedTuple):
+    """All that one thread needs."""
 
     desk: Desk
     critic: Network
     """With no blocks, the games on one deal are one another's baseline."""
-    sums: Sums
+    gradients: Gradients
     state: Words
     node: Words
     deck: Bytes
     log: Words
     notes: Doubles
     results: Doubles
-    tallies: Doubles
+    totals: Doubles
 
 
 @inlined
-def _sample(desk: Desk, total: int, luck: float) -> int:
+def _sample(desk: Desk, total: int, draw: float) -> int:
     chosen = 0
     for index in range(total):
-        chosen = index if luck >= 0 else chosen
-        luck -= desk.scores[index]
+        chosen = index if draw >= 0 else chosen
+        draw -= desk.scores[index]
     return chosen
 
 
 @inlined
-def _note_moves(bench: Bench, total: int, chosen: int, at: int) -> int:
+def _log_decision(work: Workspace, total: int, chosen: int, at: int) -> int:
     """Log a decision at row `at`, and give the next free row."""
-    desk, notes, entropy, row = bench.desk, bench.notes, 0.0, at + 1
-    copy_words(desk.rows[len(desk.moves)], bench.log[at], desk.describer.position_features)
+    desk, notes, entropy, row = work.desk, work.notes, 0.0, at + 1
+    copy_words(desk.rows[len(desk.moves)], work.log[at], desk.describer.position_features)
     for index in range(total):
         chance = desk.scores[index]
         if abs((index == chosen) - chance) > 1e-3:
-            copy_words(desk.rows[index], bench.log[row], desk.describer.move_features)
+            copy_words(desk.rows[index], work.log[row], desk.describer.move_features)
             notes[row, _CHOICE_SLOPE], notes[row, _ENTROPY_SLOPE] = (
                 (index == chosen) - chance,
                 chance,
@@ -95,33 +100,36 @@ def _note_moves(bench: Bench, total: int, chosen: int, at: int) -> int:
 
 
 @kernel
-def _play(bench: Bench, terms: Terms, seed: int, game: int, logged: int) -> int:
-    """Play and log a game from `state`. `results[game]` gets its win and its last progress."""
-    desk, node, won, previous = bench.desk, bench.node, False, -1
-    call(desk.rules.enter, node, desk.world, bench.state)
-    for step in range(terms.step_limit):
+def _play(work: Workspace, method: Method, seed: int, game: int, logged: int) -> int:
+    """Play and log a game from `state`. It fills `results[game]`, and gives the next free row."""
+    desk, node, won, previous = work.desk, work.node, False, -1
+    call(desk.rules.enter, node, desk.world, work.state)
+    for step in range(method.step_limit):
         total, chosen = list_moves(desk, node), 0
         if total == 0:
             break
         if total > 1:
             to_probabilities(desk.scores, total, score_moves(desk, node, total))
             chosen = _sample(desk, total, splitmix(seed, game << 32 | step, 1 << 30) / (1 << 30))
-            if logged + total < len(bench.log):
-                following = _note_moves(bench, total, chosen, logged)
-                bench.notes[logged, _GAME] = game
-                if bench.critic.blocks:
-                    bench.notes[logged, _PROGRESS] = call_float(
+            if logged + total < len(work.log):
+                following = _log_decision(work, total, chosen, logged)
+                work.notes[logged, _GAME] = game
+                if work.critic.blocks:
+                    work.notes[logged, _PROGRESS] = call_float(
                         desk.rules.progress, node, desk.world
                     )
-                    bench.notes[logged, _ADVANTAGE], previous = previous, logged
-                if bench.critic.blocks or following > logged + 1:
+                    work.notes[logged, _ADVANTAGE], previous = previous, logged
+                if work.critic.blocks or following > logged + 1:
                     logged = following
-        bench.tallies[STEPS] += 1
+        work.totals[STEPS] += 1
         won = call(desk.rules.play, node, desk.world, desk.moves[chosen]) & WINS != 0
         if won:
             break
-    bench.results[game, 0], bench.results[game, 2] = won, previous
-    bench.results[game, 1] = 1.0 if won else call_float(desk.rules.progress, node, desk.world)
+    result = work.results[game]
+    result[_IS_WON], result[_LAST_DECISION] = won, previous
+    result[_REACHED] = call_float(desk.rules.progress, node, desk.world)
+    if won and method.win:
+        result[_REACHED] = 1.0
     return logged
 
 
@@ -131,11 +139,11 @@ def _chance(score: float) -> float:
 
 
 @kernel
-def _play_by_own_values(bench: Bench, terms: Terms, seed: int) -> int:
-    """Play and log a game whose scores are chances of winning, and judge them by TD(lambda)."""
-    desk, node, notes, logged, won = bench.desk, bench.node, bench.notes, 0, False
-    call(desk.rules.enter, node, desk.world, bench.state)
-    for step in range(min(terms.step_limit, len(notes) // 2)):
+def _play_by_move_values(work: Workspace, method: Method, seed: int) -> int:
+    """Play and log a game in which scores are chances of winning, with their TD(lambda) errors."""
+    desk, node, notes, logged, won = work.desk, work.node, work.notes, 0, False
+    call(desk.rules.enter, node, desk.world, work.state)
+    for step in range(min(method.step_limit, len(notes) // 2)):
         total, chosen = list_moves(desk, node), 0
         if total == 0:
             break
@@ -145,56 +153,58 @@ def _play_by_own_values(bench: Bench, terms: Terms, seed: int) -> int:
             to_probabilities(desk.scores, total, best)
             chosen = _sample(desk, total, splitmix(seed, step, 1 << 30) / (1 << 30))
             score = top + np.log(desk.scores[chosen] / desk.scores[best])
-            copy_words(desk.rows[-1], bench.log[logged], desk.describer.position_features)
-            copy_words(desk.rows[chosen], bench.log[logged + 1], desk.describer.move_features)
+            copy_words(desk.rows[-1], work.log[logged], desk.describer.position_features)
+            copy_words(desk.rows[chosen], work.log[logged + 1], desk.describer.move_features)
             notes[logged, _MOVES], notes[logged, _PROGRESS] = 1, _chance(top)
             notes[logged, _ADVANTAGE] = -_chance(score)
             notes[logged + 1, _CHOICE_SLOPE], notes[logged + 1, _ENTROPY_SLOPE] = 1.0, 0.0
             logged += 2
-        bench.tallies[STEPS] += 1
+        work.totals[STEPS] += 1
         won = call(desk.rules.play, node, desk.world, desk.moves[chosen]) & WINS != 0
         if won:
             break
     reached = call_float(desk.rules.progress, node, desk.world)
-    target = 1.0 if won else terms.shaping * reached**8
+    target = 1.0 if won else method.shaping * reached**8
     for at in range(logged - 2, -1, -2):
         notes[at, _ADVANTAGE] += target
-        target += (1 - terms.gae_lambda) * (notes[at, _PROGRESS] - target)
-    bench.results[0, 0] = won
+        target += (1 - method.gae_lambda) * (notes[at, _PROGRESS] - target)
+    work.results[0, _IS_WON] = won
     return logged
 
 
 @inlined
-def _judge_by_critic(bench: Bench, terms: Terms, game: int) -> None:
+def _advantages_by_critic(work: Workspace, method: Method, game: int) -> None:
     """Go back through a game's decisions, which `_play` has linked, with generalised advantages."""
-    at, later, reached = int(bench.results[game, 2]), bench.results[game, 0], bench.results[game, 1]
-    size, advantage = bench.desk.describer.position_features, 0.0
+    result = work.results[game]
+    at, later, reached = int(result[_LAST_DECISION]), method.win * result[_IS_WON], result[_REACHED]
+    size, advantage = work.desk.describer.position_features, 0.0
     while at >= 0:
-        value, note = value_of(bench.critic, bench.log[at], size), bench.notes[at]
-        surprise = terms.shaping * (reached - note[_PROGRESS]) + terms.gamma * later - value
-        advantage = surprise + terms.gamma * terms.gae_lambda * advantage
-        add_value(bench.critic, bench.log[at], size, advantage, bench.sums)
+        value, note = value_of(work.critic, work.log[at], size), work.notes[at]
+        error = method.shaping * (reached - note[_PROGRESS]) + method.gamma * later - value
+        advantage = error + method.gamma * method.gae_lambda * advantage
+        add_value(work.critic, work.log[at], size, advantage, work.gradients)
         later, reached, at = value, note[_PROGRESS], int(note[_ADVANTAGE])
         note[_ADVANTAGE] = advantage
 
 
 @inlined
-def _judge_by_rivals(bench: Bench, terms: Terms, games: int, logged: int) -> bool:
+def _advantages_by_other_tries(work: Workspace, method: Method, games: int, logged: int) -> bool:
     """Says whether the games differ. Where luck decided, they say nothing about the moves."""
-    results, mean, differ, at = bench.results, 0.0, False, 0
+    results, mean, differ, at = work.results, 0.0, False, 0
     for game in range(games):
-        results[game, 2] = results[game, 0] + terms.shaping * results[game, 1]
-        mean += results[game, 2] / games
-        differ |= results[game, 2] != results[0, 2]
+        result = results[game]
+        result[_RETURN] = method.win * result[_IS_WON] + method.shaping * result[_REACHED]
+        mean += result[_RETURN] / games
+        differ |= result[_RETURN] != results[0, _RETURN]
     while differ and at < logged:
-        bench.notes[at, _ADVANTAGE] = results[int(bench.notes[at, _GAME]), 2] - mean
-        at += 1 + int(bench.notes[at, _MOVES])
+        work.notes[at, _ADVANTAGE] = results[int(work.notes[at, _GAME]), _RETURN] - mean
+        at += 1 + int(work.notes[at, _MOVES])
     return differ
 
 
 @kernel
-def _add_gradients(bench: Bench, entropy: float, logged: int) -> None:
-    network, describer, notes, at = bench.desk.network, bench.desk.describer, bench.notes, 0
+def _add_gradients(work: Workspace, entropy: float, logged: int) -> None:
+    network, describer, notes, at = work.desk.network, work.desk.describer, work.notes, 0
     while at < logged:
         stop, shared = at + 1 + int(notes[at, _MOVES]), False
         for row in range(at + 1, stop):
@@ -202,55 +212,61 @@ def _add_gradients(bench: Bench, entropy: float, logged: int) -> None:
             slope += notes[row, _ENTROPY_SLOPE] * entropy
             if abs(slope) > _NEGLIGIBLE:
                 if not shared:
-                    share(network, bench.log[at], describer.position_features)
-                add_move(network, bench.log[row], describer.move_features, slope, bench.sums)
+                    share(network, work.log[at], describer.position_features)
+                add_move(network, work.log[row], describer.move_features, slope, work.gradients)
                 shared = True
         if shared:
-            add_position(network, bench.log[at], describer.position_features, bench.sums)
+            add_position(network, work.log[at], describer.position_features, work.gradients)
         at = stop
 
 
 @kernel
 def learn_from_deals(
-    bench: Bench, terms: Terms, start: Address, order: Bytes, pool: Bytes, numbers: Words
+    work: Workspace, method: Method, start: Address, order: Bytes, pool: Bytes, numbers: Words
 ) -> None:
     """Add the policy gradient of some deals: those with these numbers, or draws from a pool."""
     for number in numbers:
         if len(pool):
-            call(start, bench.state, pool[number % len(pool)])
+            call(start, work.state, pool[number % len(pool)])
         else:
-            shuffle_deck(number, order, bench.deck)
-            call(start, bench.state, bench.deck)
+            shuffle_deck(number, order, work.deck)
+            call(start, work.state, work.deck)
         logged = games = wins = 0
-        alone = terms.tries == 1 and not bench.critic.blocks
+        alone = method.tries == 1 and not work.critic.blocks
         if alone:
-            logged, games = _play_by_own_values(bench, terms, ~number), 1
-        while games < terms.tries:
-            logged = _play(bench, terms, ~number, games, logged)
-            if bench.critic.blocks:
-                _judge_by_critic(bench, terms, games)
-            games, wins = games + 1, wins + int(bench.results[games, 0])
+            logged, games = _play_by_move_values(work, method, ~number), 1
+        while games < method.tries:
+            logged = _play(work, method, ~number, games, logged)
+            if work.critic.blocks:
+                _advantages_by_critic(work, method, games)
+            games, wins = games + 1, wins + int(work.results[games, _IS_WON])
             # Most deals go the same way however they are played, and teach nothing.
-            if games == _PROBES and wins in (0, games) and not terms.shaping:
+            if games == _PROBES and wins in (0, games) and not method.shaping:
                 break
-        bench.tallies[GAMES] += 1
-        bench.tallies[WON] += bench.results[0, 0]
-        if alone or bench.critic.blocks or _judge_by_rivals(bench, terms, games, logged):
-            _add_gradients(bench, terms.entropy, logged)
+        work.totals[GAMES] += 1
+        work.totals[WON] += work.results[0, _IS_WON]
+        if alone or work.critic.blocks or _advantages_by_other_tries(work, method, games, logged):
+            _add_gradients(work, method.entropy, logged)
 
 
 @kernel
-def learn_from_lessons(bench: Bench, states: Words, moves: Words) -> None:
-    """Add the gradient of the log-likelihood of a teacher's moves, where the network has them."""
-    desk = bench.desk
-    for lesson in range(len(states)):
-        call(desk.rules.enter, bench.node, desk.world, states[lesson])
-        total, chosen = list_moves(desk, bench.node), -1
+def learn_from_teacher(work: Workspace, states: Words, moves: Words, returns: Doubles) -> None:
+    """Add the gradient of the log-likelihood of a teacher's moves, where the network has them.
+
+    Any critic learns the returns."""
+    desk = work.desk
+    for example in range(len(states)):
+        call(desk.rules.enter, work.node, desk.world, states[example])
+        total, chosen = list_moves(desk, work.node), -1
         for index in range(total):
-            chosen = index if desk.moves[index] == moves[lesson] else chosen
-        if total > 1 and chosen >= 0 and total < len(bench.log):
-            to_probabilities(desk.scores, total, score_moves(desk, bench.node, total))
-            bench.tallies[LOSS] -= np.log(desk.scores[chosen])
-            logged = _note_moves(bench, total, chosen, 0)
-            bench.notes[0, _ADVANTAGE] = 1.0
-            _add_gradients(bench, 0.0, logged)
+            chosen = index if desk.moves[index] == moves[example] else chosen
+        if total > 1 and chosen >= 0 and total < len(work.log):
+            to_probabilities(desk.scores, total, score_moves(desk, work.node, total))
+            work.totals[LOSS] -= np.log(desk.scores[chosen])
+            logged = _log_decision(work, total, chosen, 0)
+            work.notes[0, _ADVANTAGE] = 1.0
+            _add_gradients(work, 0.0, logged)
+            if work.critic.blocks:
+                position, size = work.log[0], desk.describer.position_features
+                error = returns[example] - value_of(work.critic, position, size)
+                add_value(work.critic, position, size, error, work.gradients)

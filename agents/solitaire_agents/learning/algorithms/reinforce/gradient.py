@@ -1,8 +1,6 @@
-"""The backward passes of the move network and its critic, and Adam."""
+"""The backward passes of the move network and its critic."""
 
 from typing import NamedTuple
-
-import numpy as np
 
 from solitaire_agents.network.lanes import WIDTH, add_scaled, dot, gate, load, store
 from solitaire_agents.network.scoring import (
@@ -31,7 +29,7 @@ from solitaire_envs.compiled import inlined, kernel
 CRITIC_BIAS, CRITIC_OUT, CRITIC_OFFSET, CRITIC_ROWS = range(4)
 
 
-class Sums(NamedTuple):
+class Gradients(NamedTuple):
     """Where one thread adds up gradients."""
 
     actor: Floats
@@ -47,10 +45,10 @@ def _add(table: Floats, row: int, vector: Floats, factor: float) -> None:
 
 
 @kernel
-def add_move(network: Network, rows: Words, size: int, slope: float, sums: Sums) -> None:
+def add_move(network: Network, rows: Words, size: int, slope: float, gradients: Gradients) -> None:
     """After `share`, add `slope` times the gradient of a move's score. `add_position` ends it."""
     forward(network, rows, size)
-    table, floats, blocks, out = network.table, network.floats, network.blocks, sums.actor
+    table, floats, blocks, out = network.table, network.floats, network.blocks, gradients.actor
     for block in range(blocks):
         second = load(floats, SECOND * blocks + block)
         _add(out, named(network, FIRST_OUT, block), load(floats, FIRST * blocks + block), slope)
@@ -70,8 +68,8 @@ def add_move(network: Network, rows: Words, size: int, slope: float, sums: Sums)
         for source in range(blocks):
             units, at = floats[UPPER * blocks + source], WIDTH * source * blocks + block
             for unit in range(0, WIDTH, 2):
-                even = add_scaled(even, load(sums.transposed, at + unit * blocks), units[unit])
-                following = load(sums.transposed, at + (unit + 1) * blocks)
+                even = add_scaled(even, load(gradients.transposed, at + unit * blocks), units[unit])
+                following = load(gradients.transposed, at + (unit + 1) * blocks)
                 odd = add_scaled(odd, following, units[unit + 1])
         lower = gate(add_scaled(even, odd, 1.0), load(floats, FIRST * blocks + block))
         _add(floats, SHARED_SLOPE * blocks + block, lower, 1.0)
@@ -80,15 +78,15 @@ def add_move(network: Network, rows: Words, size: int, slope: float, sums: Sums)
 
 
 @inlined
-def add_position(network: Network, rows: Words, size: int, sums: Sums) -> None:
+def add_position(network: Network, rows: Words, size: int, gradients: Gradients) -> None:
     """Pass what its moves have gathered to the rows of their position."""
     floats, blocks = network.floats, network.blocks
     for block in range(blocks):
         slope = load(floats, SHARED_SLOPE * blocks + block)
         store(floats, SHARED_SLOPE * blocks + block, load(floats, ZEROS))
-        _add(sums.actor, named(network, FIRST_BIAS, block), slope, 1.0)
+        _add(gradients.actor, named(network, FIRST_BIAS, block), slope, 1.0)
         for index in range(size):
-            _add(sums.actor, rows[index] * blocks + block, slope, 1.0)
+            _add(gradients.actor, rows[index] * blocks + block, slope, 1.0)
 
 
 @kernel
@@ -103,34 +101,14 @@ def value_of(critic: Network, rows: Words, size: int) -> float:
 
 
 @kernel
-def add_value(critic: Network, rows: Words, size: int, slope: float, sums: Sums) -> None:
+def add_value(critic: Network, rows: Words, size: int, slope: float, gradients: Gradients) -> None:
     """Add `slope` times the gradient of a position's value."""
     value_of(critic, rows, size)
-    sums.critic[named(critic, CRITIC_OFFSET, 0), 0] += slope
+    gradients.critic[named(critic, CRITIC_OFFSET, 0), 0] += slope
     for block in range(critic.blocks):
         hidden = load(critic.floats, LOWER * critic.blocks + block)
         lower = gate(load(critic.table, named(critic, CRITIC_OUT, block)), hidden)
-        _add(sums.critic, named(critic, CRITIC_OUT, block), hidden, slope)
-        _add(sums.critic, named(critic, CRITIC_BIAS, block), lower, slope)
+        _add(gradients.critic, named(critic, CRITIC_OUT, block), hidden, slope)
+        _add(gradients.critic, named(critic, CRITIC_BIAS, block), lower, slope)
         for index in range(size):
-            _add(sums.critic, rows[index] * critic.blocks + block, lower, slope)
-
-
-@kernel
-def ascend(
-    table: Floats, parts: Floats, moments: Floats, rate: float, first: int, stop: int
-) -> None:
-    """Adam's step for some rows, on the sum of the gradient's `parts`, which it clears."""
-    step, tiny = np.float32(rate), np.float32(1e-12)  # `tiny` keeps slow subnormal numbers away
-    total, mean, square = parts[0], moments[0], moments[1]
-    for row in range(first, stop):
-        for part in range(1, len(parts)):
-            _add(total, row, load(parts[part], row), 1.0)
-            _add(parts[part], row, load(parts[part], row), -1.0)
-        for unit in range(WIDTH):
-            slope, total[row, unit] = total[row, unit] + tiny, 0.0
-            mean[row, unit] += np.float32(0.1) * (slope - mean[row, unit])
-            square[row, unit] += np.float32(0.002) * (slope * slope - square[row, unit])
-            # The constant damps rows that are seldom met, which Adam would otherwise throw about.
-            damped = np.sqrt(square[row, unit]) + np.float32(0.01)
-            table[row, unit] += step * mean[row, unit] / damped
+            _add(gradients.critic, rows[index] * critic.blocks + block, lower, slope)

@@ -1,0 +1,51 @@
+"""Fitting a network in torch to a teacher's moves and returns."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from solitaire_agents.learning.imitation import Demonstrations
+from solitaire_agents.learning.sb3.networks import ActorCritic
+from solitaire_envs.arrays import Words
+
+_MINIBATCH = 256
+
+
+def imitate(
+    network: ActorCritic,
+    optimiser: torch.optim.Optimizer,
+    shown: Demonstrations,
+    rate: float,
+    value_weight: float,
+) -> float:
+    """One pass over `shown`, in a random order. Gives the mean cross-entropy."""
+    network.train()
+    optimiser.param_groups[0]["lr"] = rate
+    order, losses = np.random.permutation(len(shown.actions)), []
+    for rows in np.array_split(order, max(1, len(order) // _MINIBATCH)):
+        cross_entropy, error = losses_of(network, shown, rows)
+        optimiser.zero_grad()
+        (value_weight * error + cross_entropy).backward()
+        optimiser.step()
+        losses.append(cross_entropy.item())
+    return float(np.mean(losses))
+
+
+def losses_of(network: ActorCritic, shown: Demonstrations, rows: Words) -> tuple[Tensor, Tensor]:
+    """The actor's cross-entropy, and the critic's mean squared error."""
+    device = next(network.parameters()).device
+
+    def tensor(array: NDArray[Any]) -> Tensor:
+        return torch.as_tensor(array[rows], device=device)
+
+    inputs, legal = network.read(tensor(shown.observations), shown.masks[rows])
+    logs = legal.log_softmax(network.logits(inputs, legal))
+    if shown.chances is None:
+        likelihood = legal.pick(logs, tensor(shown.actions))
+    else:
+        likelihood = legal.sum(logs * tensor(shown.chances)[legal.owners, legal.actions])
+    error = network.value(inputs).flatten() - tensor(shown.returns)
+    return -likelihood.mean(), error.square().mean()
