@@ -15,9 +15,11 @@ from .env import SolitaireEnv as SolitaireEnv
 from .game import Game as Game
 from .game import Kernels as Kernels
 from .game import Planning as Planning
+from .game.card_moves import CardMoves as CardMoves
 from .game.layout import Field as Field
 from .game.layout import Layout as Layout
 from .game.positions import Board as Board
+from .game.states import StateStep as StateStep
 from .registry import env_ids as env_ids
 from .registry import make_game as make_game
 from .registry import register_game as register_game

@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 
 from solitaire_envs.arrays import Bools, Bytes, Words
 from solitaire_envs.batch.starts import STARTS, named_start
-from solitaire_envs.batch.stepping import steppers
 from solitaire_envs.deals.decks import Deal
 from solitaire_envs.deals.labels import NO_DEAL
 from solitaire_envs.deals.pool import DealList, Pool, for_json, reset_options, stream_of
 from solitaire_envs.deals.shuffling import draw_deal
 from solitaire_envs.game import PLAYING, STATUS, WON, Game
+from solitaire_envs.game.playing import playing
 from solitaire_envs.registry import make_game
 from solitaire_envs.render.display import RENDER_FPS, RENDER_MODES, Display
 from solitaire_envs.support.checks import UNMASKED, check_action, flag, unknown_name
@@ -80,7 +80,7 @@ class SolitaireEnv(gym.Env[Bytes, Any]):
 
     def _attach(self) -> None:
         """Set what copies and pickles leave out."""
-        self._step = steppers(self.game.kernels).step
+        self._step = playing(self.game.kernels).step
         self._actions = len(self.game.action_names)
         # Copying these is the quickest way to fresh arrays.
         self._blank, self._info_mask = (
@@ -251,9 +251,9 @@ class SolitaireEnv(gym.Env[Bytes, Any]):
 
     def _enter(self, state: Words, deal: Deal) -> Bytes:
         observation, mask = self.game.observe(state)
-        info_mask, playing = mask.view(np.int8), bool(state[STATUS] == PLAYING)
+        info_mask, goes_on = mask.view(np.int8), bool(state[STATUS] == PLAYING)
         self._state, self._mask, self._info_mask = state, mask, info_mask
-        self._started, self._playing, self._last_action, self._deal = True, playing, None, deal
+        self._started, self._playing, self._last_action, self._deal = True, goes_on, None, deal
         if self.render_mode == "human":
             self.render()
         return observation

@@ -15,7 +15,7 @@ from tests.support import GAMES, VARIANTS, game_of, label, make, random_game
 def test_every_option_has_a_label_and_changes_the_rules_text(name):
     usual = game_of(name)
     usual = usual.forward_rules  # `patience` matters only to forward moves
-    for field in dataclasses.fields(usual):
+    for field in (f for f in dataclasses.fields(usual) if f.name in usual.options):
         value = getattr(usual, field.name)
         others = field.metadata.get("choices") or ([not value] if isinstance(value, bool) else [2])
         for other in set(others) - {value}:

@@ -79,7 +79,8 @@ class Menu:
         games, choices = (self._plain_game(name, {}), self.usual_game(name)), {}
         for field in dataclasses.fields(games[0]):
             values = [getattr(game, field.name) for game in games]
-            if all(isinstance(value, int | float | str | None) for value in values):
+            plain = all(isinstance(value, int | float | str | None) for value in values)
+            if plain and field.name != "observation":  # each agent chooses its own
                 has_menu = "choices" in field.metadata or any(isinstance(v, str) for v in values)
                 menu = [*field.metadata.get("choices", ()), *values] if has_menu else []
                 choices[field.name] = list(dict.fromkeys(menu))

@@ -22,6 +22,7 @@ from solitaire_envs.deals.decks import Deal, in_order
 from solitaire_envs.deals.labels import NO_DEAL, deal_array
 from solitaire_envs.deals.pool import DealList, Pool, stream_of
 from solitaire_envs.game import PLAYING, STATUS, Game
+from solitaire_envs.game.playing import playing
 from solitaire_envs.render.scene import Scene
 from solitaire_envs.support.checks import UNMASKED, flag, is_integer, unknown_name, whole_number
 
@@ -231,10 +232,16 @@ class Batch:
 
     def set_state(self, states: Words) -> Bytes:
         """Validate a position for every game, restart the step counts, and give observations."""
-        checked = [self.game.check_state(state) for state in one_each("state", states, self.size)]
+        checked = self.game.check_states(states)
+        if len(checked) != self.size:
+            raise ValueError(f"give one state for each of the {self.size} games: {len(checked)}")
         with self._lock:
-            self._counters[:] = self._seeded_counters()
-            return self._start([True] * self.size, [(state, 0) for state in checked])[0]
+            observations, counters = self._observations.take(), self._seeded_counters()
+            playing(self.game.kernels).observe_all(checked, observations, self._masks)
+            counters[:, STEPS], counters[:, ENDED] = 0, checked[:, STATUS] != PLAYING
+            self._states, self._counters = checked, counters
+            self._started, self._last_step = True, None
+            return observations
 
     def snapshot(self) -> "Batch":
         """An exact copy, with step counts and deals to come, which `restore` can go back to."""
@@ -320,8 +327,8 @@ class Batch:
         if live is not None:
             words[~live] = IDLE
         if self._strict:
-            playing = (ended == 0) & (words != IDLE)
-            for game in np.flatnonzero(~self._masks[np.arange(self.size), words] & playing):
+            moving = (ended == 0) & (words != IDLE)
+            for game in np.flatnonzero(~self._masks[np.arange(self.size), words] & moving):
                 action = int(words[game])
                 raise ValueError(
                     f"illegal action {action} ({self.game.action_name(action)}) in game {game}: "

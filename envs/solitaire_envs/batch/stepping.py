@@ -1,4 +1,4 @@
-"""Stepping one game or many, written once and compiled against each game's kernels."""
+"""Stepping and resetting a batch, written once and compiled against each game's kernels."""
 
 import functools
 from collections.abc import Callable
@@ -9,7 +9,8 @@ from solitaire_envs.batch.prefetching import prefetch_row
 from solitaire_envs.compiled import inlined, specialise
 from solitaire_envs.compiled.scratch import scratch_bytes
 from solitaire_envs.deals.shuffling import draw_deal, shuffle_deck
-from solitaire_envs.game import LOST, PLAYING, STATUS, WIN_REWARD, WON, Kernels
+from solitaire_envs.game import PLAYING, WON, Kernels
+from solitaire_envs.game.playing import playing
 
 # Columns of a batch's counters. ENDED is 1 from a game's last step until its reset, and DRAWN is
 # what `draw_deal` chose for the game in play.
@@ -29,9 +30,7 @@ Source = tuple[Bytes, Bytes, Words]
 
 # Bound by `specialise`, to a game's kernels and to the compiled forms of the templates below.
 start: Any = None
-play: Any = None
 observe: Any = None
-score: Any = None
 step: Any = None
 redeal: Any = None
 
@@ -40,24 +39,6 @@ redeal: Any = None
 def _copy(source: Any, target: Any) -> None:
     for index in range(len(source)):
         target[index] = source[index]
-
-
-def _step(
-    state: Words, action: int, reward: int, observation: Bytes, mask: Bools
-) -> tuple[float, int, bool]:
-    """Play if `mask` allows it, and refresh both outputs. Gives (reward, status, illegal)."""
-    if not mask[action]:
-        observe(state, observation, mask)
-        return 0.0, PLAYING, True
-    gain = 0.0 if reward == WIN_REWARD else -score(state, reward)
-    play(state, action)
-    if observe(state, observation, mask) and state[STATUS] == PLAYING:
-        state[STATUS] = LOST
-    if reward != WIN_REWARD:
-        gain += score(state, reward)
-    if reward <= 0 and state[STATUS] == WON:
-        gain += 1.0
-    return gain, state[STATUS], False
 
 
 def _redeal(state: Words, counters: Words, source: Source, observation: Bytes, mask: Bools) -> None:
@@ -143,7 +124,6 @@ def _step_many(
 
 
 class Steppers(NamedTuple):
-    step: Callable[[Words, int, int, Bytes, Bools], tuple[float, int, bool]]
     redeal: Callable[[Words, Words, Source, Bytes, Bools], None]
     step_many: Callable[..., int]
 
@@ -151,10 +131,5 @@ class Steppers(NamedTuple):
 @functools.cache
 def steppers(kernels: Kernels) -> Steppers:
     """The templates above, bound to one game. Each compiles when it is first called."""
-    # Holding the GIL makes a single step atomic, should two threads share an environment.
-    one = specialise(_step, nogil=False, **kernels._asdict())
-    again = specialise(_redeal, **kernels._asdict())
-    each = specialise(_step, merged=True, **kernels._asdict())
-    return Steppers(
-        one, again, specialise(_step_many, step=each, redeal=again, observe=kernels.observe)
-    )
+    again, each = specialise(_redeal, **kernels._asdict()), playing(kernels).merged_step
+    return Steppers(again, specialise(_step_many, step=each, redeal=again, observe=kernels.observe))

@@ -7,10 +7,12 @@ import numpy as np
 from solitaire_envs.arrays import Bytes, Words
 from solitaire_envs.crossword import explain, rules
 from solitaire_envs.crossword import state as words
+from solitaire_envs.crossword.card_view import CARD_VIEW
 from solitaire_envs.crossword.grid import ACTION_NAMES
 from solitaire_envs.crossword.observation import LAYOUT, observe, position_of
 from solitaire_envs.crossword.planning import PLANNING
 from solitaire_envs.crossword.scene import scene_of
+from solitaire_envs.crossword.validity import is_valid
 from solitaire_envs.game import FORMAT, Game, Kernels
 from solitaire_envs.game.positions import BLANK, GAP, BoardForm, Line, Piles, Stack
 from solitaire_envs.render.scene import Scene
@@ -30,11 +32,13 @@ class Crossword(Game):
     layout = LAYOUT
     kernels = Kernels(rules.start, rules.play, observe, rules.score)
     planning = PLANNING
+    is_valid = staticmethod(is_valid)
+    card_view = CARD_VIEW
     action_names = ACTION_NAMES
 
     def __post_init__(self) -> None:
-        for name, value in self.options.items():
-            object.__setattr__(self, name, flag(name, value))
+        for name in ("reserve", "spaced_faces", "leftovers"):
+            object.__setattr__(self, name, flag(name, getattr(self, name)))
         if self.spaced_faces and not self.reserve:
             raise ValueError("spaced_faces=True contradicts reserve=False: no reserve to space")
 

@@ -8,9 +8,11 @@ import numpy as np
 from solitaire_envs.arrays import Words
 from solitaire_envs.freecell import explain, observation, rules, runs
 from solitaire_envs.freecell.actions import ACTION_NAMES
+from solitaire_envs.freecell.card_view import CARD_VIEW
 from solitaire_envs.freecell.deals import FORMATS, microsoft_deal
 from solitaire_envs.freecell.scene import scene_of
 from solitaire_envs.freecell.state import MOST_DEALT, SIZE, VERSION, Position, check
+from solitaire_envs.freecell.validity import is_valid
 from solitaire_envs.game import MOVES, Kernels, Planning
 from solitaire_envs.game.filling import alternating_from
 from solitaire_envs.game.forward.game import DEFAULT_PATIENCE, PATIENCE_OPTION, ReversibleGame
@@ -37,6 +39,8 @@ class FreeCell(ReversibleGame):
         observation.unseen,
         runs.expand,
     )
+    is_valid = staticmethod(is_valid)
+    card_view = CARD_VIEW
     action_names = ACTION_NAMES
     step_limit = 2500
     state_format, state_size = VERSION, SIZE

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import dataclasses
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,72 +15,28 @@ from solitaire_envs.arrays import Bools, Bytes, Words
 from solitaire_envs.cards import plain_spelling
 from solitaire_envs.deals.decks import Deal, DealFormat, Deck, text_of
 from solitaire_envs.game.filling import deck_of, fillings
+from solitaire_envs.game.kernels import WIN_REWARD, Kernels, Planning
 from solitaire_envs.game.layout import Layout
+from solitaire_envs.game.observing import Observing
 from solitaire_envs.game.position_text import read_piles
 from solitaire_envs.game.positions import Board, BoardForm, Piles, board_of
 from solitaire_envs.game.sampling import sampler
+from solitaire_envs.game.states import States
 from solitaire_envs.game.wording import MoveParts, Wording
 from solitaire_envs.support.checks import check_action, unknown_name
 
 if TYPE_CHECKING:
     from solitaire_envs.render.scene import Scene
 
-# Every state is a flat int64 array that starts with these two words.
-FORMAT, STATUS = 0, 1
-PLAYING, WON, LOST = 0, 1, 2
-
 MOVES = {"label": "Kind of moves", "choices": ("table", "forward")}
 """Metadata for an option's field. A page shows its `label`, and offers its `choices` in a menu."""
 THOUGHTFUL = {"label": "Show the hidden cards"}
 PASSES = {"label": "Trips through the stock (blank for unlimited)"}
 _RAW = "observation: "  # the text of a position in a game with no `board_form`
-WIN_REWARD = -1  # any other reward is the index of the score whose change it pays
-
-
-class Kernels(NamedTuple):
-    """A game's rules. They trust their arguments."""
-
-    start: Callable[[Words, Bytes], None]
-    """(state, deck): deal the deck, keeping the state's format and options."""
-
-    play: Callable[[Words, int], None]
-    """(state, action): make a move that the mask allows, and set the status if that ends it."""
-
-    observe: Callable[[Words, Bytes, Bools], bool]
-    """(state, observation, mask): overwrite both, and say whether no move is left."""
-
-    score: Callable[[Words, int], float]
-    """(state, index): the score of that index in `score_names`."""
-
-
-class Planning(NamedTuple):
-    """Optional kernels that make searching, solving and sampling fast. They trust their states."""
-
-    legal: Callable[[Words, Words], int]
-    """(state, actions): list the mask's actions in rising order, and count them. The count is 0
-    where `observe` would say that no move is left. `actions` has room for every action."""
-
-    key: Callable[[Words, Words], None]
-    """(state, out): write `key_size` words. Under table rules, positions that can arise from one
-    position share a key only if both can be won or neither can."""
-
-    key_size: int
-
-    unpack: Callable[[Bytes, Words], bool]
-    """(observation, state): set a blank state to what the observation shows, with the unseen cards
-    in a fixed order. Safe on any bytes; says whether the state is then a valid one."""
-
-    resample: Callable[[Words, int], None]
-    """(state, seed): shuffle the unseen cards uniformly among their places."""
-
-    unseen: Callable[[Words], int]
-    """(state): how many cards the observation does not place."""
-    expand: Callable[[Words, int, Words], int] | None = None
-    """(state, action, out): list a legal action's `table_moves`, 256 at most, and count them."""
 
 
 @dataclasses.dataclass(frozen=True)
-class Game(Wording, ABC):
+class Game(States, Observing, Wording, ABC):
     """The rules of a game under one choice of options, which are the dataclass's fields.
 
     A game holds no position, so an agent may keep it without learning any hidden card.
@@ -97,6 +53,7 @@ class Game(Wording, ABC):
     deal_formats: ClassVar[tuple[DealFormat, ...]] = ()
 
     def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
         if hasattr(super(cls, cls), "kernels") and cls.kernels[1:3] != super(cls, cls).kernels[1:3]:
             for words in {"rules_text", "why_illegal", "why_no_action"} - set(vars(cls)):
                 setattr(cls, words, vars(Wording)[words])  # the parent's describe other rules
@@ -176,7 +133,11 @@ class Game(Wording, ABC):
 
     @property
     def options(self) -> dict[str, Any]:
-        return dataclasses.asdict(self)
+        """The options by name. `observation` is among them only if it is not "full"."""
+        options = dataclasses.asdict(self)
+        if self.observation == "full":
+            del options["observation"]
+        return options
 
     def views(self, observation: NDArray[Any]) -> dict[str, NDArray[Any]]:
         """The named tensors of an observation, or of a batch of them."""
@@ -234,32 +195,6 @@ class Game(Wording, ABC):
         self.kernels.start(state, self.deal_cards(deal))
         return state
 
-    def check_state(self, state: Any) -> Words:
-        """A validated copy of a state that comes from outside."""
-        blank, values = self.blank_state(), np.asarray(state)
-        if values.dtype.kind not in "iu" or values.shape != blank.shape:
-            raise ValueError(
-                f"a {type(self).__name__} state is {len(blank)} integers, "
-                f"not {values.dtype} of shape {values.shape}"
-            )
-        words = values.astype(np.int64)
-        if words[FORMAT] != blank[FORMAT]:
-            raise ValueError(f"state format {words[FORMAT]} is not this release's {blank[FORMAT]}")
-        if words[STATUS] not in (PLAYING, WON, LOST):
-            raise ValueError(f"the state's status, {words[STATUS]}, is not 0, 1 or 2")
-        self.check_position(words)
-        return words
-
-    def check_starts(self, states: Any) -> Words:
-        """A validated copy of one or more states from which a game can go on."""
-        checked = [self.check_state(state) for state in states]
-        for index, state in enumerate(checked):
-            if state[STATUS] != PLAYING:
-                raise ValueError(f"start state {index} is of a game that has ended")
-        if not checked:
-            raise ValueError("the list of start states is empty")
-        return np.array(checked)
-
     def board(self, observation: Any) -> Board:
         """What an observation shows, pile by pile."""
         state = self.sample_state(observation, 0)
@@ -303,6 +238,8 @@ class Game(Wording, ABC):
         self, observation: Any, seed: int | np.random.Generator | None = None
     ) -> Words:
         """A full position, drawn uniformly from those that agree with `observation`."""
+        if self.observation != "full":
+            raise ValueError(f"sampling needs observation='full', not {self.observation!r}")
         seen, state = self.layout.check(observation), self.blank_state()
         rng = np.random.default_rng(seed)
         try:

@@ -12,7 +12,7 @@ from solitaire_envs.arrays import Words
 from solitaire_envs.cards import NAMES, is_red
 
 if TYPE_CHECKING:
-    from solitaire_envs.game.rules import Kernels
+    from solitaire_envs.game.kernels import Kernels
     from solitaire_envs.render.scene import Scene
 
 _TWO_PARTS = re.compile(r"(.+?)([>+])(.+?)(?::(\d{1,4}))?")
@@ -55,7 +55,7 @@ class Wording:
         if not written or written.startswith(f"{name}("):  # what `dataclass` puts there
             written = f"{name} has no written rules. Choose among the legal moves."
         lines = [" ".join(lines.split()) for lines in inspect.cleandoc(written).split("\n\n")]
-        options = ", ".join(f"{option}={value}" for option, value in self.options.items())
+        options = ", ".join(f"{k}={v}" for k, v in self.options.items() if k != "observation")
         return paragraphs(*lines, options and f"The options are {options}.")
 
     def move_text(self, state: Words, action: int) -> str:

@@ -11,10 +11,12 @@ from solitaire_envs.game.rules import THOUGHTFUL
 from solitaire_envs.golf import explain, rules
 from solitaire_envs.golf import state as words
 from solitaire_envs.golf.actions import ACTION_NAMES
+from solitaire_envs.golf.card_view import CARD_VIEW
 from solitaire_envs.golf.deals import FORMATS
 from solitaire_envs.golf.observation import LAYOUT, observe
 from solitaire_envs.golf.planning import PLANNING
 from solitaire_envs.golf.scene import scene_of
+from solitaire_envs.golf.validity import is_valid
 from solitaire_envs.render.scene import Scene
 from solitaire_envs.support.checks import flag
 
@@ -28,6 +30,8 @@ class Golf(Game):
     layout = LAYOUT
     kernels = Kernels(rules.start, rules.play, observe, rules.score)
     planning = PLANNING
+    is_valid = staticmethod(is_valid)
+    card_view = CARD_VIEW
     action_names = ACTION_NAMES
     deal_formats = FORMATS
 

@@ -12,11 +12,13 @@ from solitaire_envs.game.rules import PASSES, THOUGHTFUL
 from solitaire_envs.klondike import explain, rules
 from solitaire_envs.klondike import state as words
 from solitaire_envs.klondike.actions import ACTION_NAMES, DRAW
+from solitaire_envs.klondike.card_view import CARD_VIEW
 from solitaire_envs.klondike.deal_formats import FORMATS
 from solitaire_envs.klondike.observation import LAYOUT, MOST_PASSES, observe, position_of
 from solitaire_envs.klondike.planning import PLANNING, draws_to, expand
 from solitaire_envs.klondike.scene import scene_of
 from solitaire_envs.klondike.state import Position
+from solitaire_envs.klondike.validity import is_valid
 from solitaire_envs.render.scene import Scene
 from solitaire_envs.support.checks import flag, is_integer, unknown_name, whole_number
 
@@ -32,6 +34,8 @@ class Klondike(Game):
     kernels = Kernels(rules.start, rules.play, observe, rules.score)
     planning = PLANNING
     deal_formats = FORMATS
+    is_valid = staticmethod(is_valid)
+    card_view = CARD_VIEW
     action_names = ACTION_NAMES
     score_names = rules.SCORE_NAMES
 

@@ -26,7 +26,7 @@ TALON_SIZE, WASTE_SIZE, UNSEEN = range(9, 12)
 RUNS, DOWN_COUNTS, TALON, DOWN_CARDS, SIZE = 12, 19, 26, 50, 71
 DOWN_AT = tuple(DOWN_CARDS + column * (column - 1) // 2 for column in range(7))
 
-_LARGEST_COUNTER = 2**40
+LARGEST_COUNTER = 2**40
 
 
 @dataclass
@@ -124,8 +124,8 @@ def _check_ranges(words: list[int]) -> None:
         ("the talon's size", TALON_SIZE, 24),
         ("the waste's size", WASTE_SIZE, words[TALON_SIZE]),
         ("the count of unseen stock cards", UNSEEN, 0 if all_seen else stock),
-        ("the count of turn-overs", TURNOVERS, (words[PASSES] or _LARGEST_COUNTER) - 1),
-        ("the score", SCORE, _LARGEST_COUNTER),
+        ("the count of turn-overs", TURNOVERS, (words[PASSES] or LARGEST_COUNTER) - 1),
+        ("the score", SCORE, LARGEST_COUNTER),
         *((f"column {c + 1}'s face-down count", DOWN_COUNTS + c, c) for c in range(7)),
         *(("a set of cards", at, 2**52 - 1) for at in (FOUNDATION, *range(RUNS, RUNS + 7))),
         *(("a card", at, 51) for at in range(TALON, SIZE)),

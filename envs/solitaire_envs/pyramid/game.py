@@ -11,10 +11,12 @@ from solitaire_envs.game.rules import PASSES, THOUGHTFUL
 from solitaire_envs.pyramid import explain, rules
 from solitaire_envs.pyramid import state as words
 from solitaire_envs.pyramid.actions import ACTION_NAMES
+from solitaire_envs.pyramid.card_view import CARD_VIEW
 from solitaire_envs.pyramid.deals import FORMATS
 from solitaire_envs.pyramid.observation import LAYOUT, observe
 from solitaire_envs.pyramid.planning import PLANNING
 from solitaire_envs.pyramid.scene import scene_of
+from solitaire_envs.pyramid.validity import is_valid
 from solitaire_envs.render.scene import Scene
 from solitaire_envs.support.checks import flag, whole_number
 
@@ -30,6 +32,8 @@ class Pyramid(Game):
     layout = LAYOUT
     kernels = Kernels(rules.start, rules.play, observe, rules.score)
     planning = PLANNING
+    is_valid = staticmethod(is_valid)
+    card_view = CARD_VIEW
     action_names = ACTION_NAMES
     deal_formats = FORMATS
 

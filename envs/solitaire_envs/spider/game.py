@@ -10,9 +10,11 @@ from solitaire_envs.game.rules import THOUGHTFUL
 from solitaire_envs.render.scene import Scene
 from solitaire_envs.spider import explain, observation, rules
 from solitaire_envs.spider.actions import ACTION_NAMES
+from solitaire_envs.spider.card_view import CARD_VIEW
 from solitaire_envs.spider.deals import FORMATS
 from solitaire_envs.spider.scene import scene_of
 from solitaire_envs.spider.state import SIZE, VERSION, Position, check
+from solitaire_envs.spider.validity import is_valid
 from solitaire_envs.support.checks import flag, is_integer
 
 
@@ -34,6 +36,8 @@ class Spider(ReversibleGame):
         observation.resample,
         observation.unseen,
     )
+    is_valid = staticmethod(is_valid)
+    card_view = CARD_VIEW
     action_names = ACTION_NAMES
     deal_formats = FORMATS
     score_names = rules.SCORE_NAMES

@@ -36,7 +36,7 @@ DOWN, GONE = 64, 128
 CARDS = 104
 DEALT_DOWN = (5, 5, 5, 5, 4, 4, 4, 4, 4, 4)
 
-_MOST_MOVES = 2**40
+MOST_MOVES = 2**40
 
 
 @inlined
@@ -140,7 +140,7 @@ class Position(NamedTuple):
 
 def check(state: Words) -> None:
     """Raise a ValueError that names the first thing wrong with a state's cards."""
-    if not 0 <= state[MOVES] <= _MOST_MOVES:
+    if not 0 <= state[MOVES] <= MOST_MOVES:
         raise ValueError(f"the state's count of moves, {state[MOVES]}, is out of range")
     written = state.copy()
     Position.of(state).write(written)

@@ -1,0 +1,133 @@
+"""The observations "cards" and "visible", which have the same form in every game.
+
+Each card of the deck has a row of eight bytes, `FEATURES`, which kernels write as one word. Eight
+more bytes, `TABLE`, count what no single card shows.
+"""
+
+import functools
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from solitaire_envs.arrays import Bools, Bytes, Words
+from solitaire_envs.card_sets import CLUBS
+from solitaire_envs.compiled import inlined, kernel, specialise
+from solitaire_envs.compiled.bits import count, lowest
+from solitaire_envs.compiled.unread import unread_bytes
+from solitaire_envs.game.layout import Field, Layout
+
+__all__ = ["FEATURES", "OBSERVATIONS", "PILES", "TABLE", "CardView", "Move", "put"]
+
+OBSERVATIONS = ("full", "cards", "visible")
+FEATURES = ("rank", "suit", "known", "face_up", "pile", "index", "place", "above")
+PILES = ("unseen", "stock", "waste", "foundation", "column", "row", "cell", "reserve")
+TABLE = ("stock", "waste", "foundation", "reserve", "columns", "cells", "draw", "passes_left")
+
+NOWHERE, IN_STOCK, IN_WASTE, IN_FOUNDATION, IN_COLUMN, IN_ROW, IN_CELL, IN_RESERVE = range(8)
+STOCK_COUNT, WASTE_COUNT, FOUNDATION_COUNT, RESERVE_COUNT = range(4)
+COLUMN_COUNT, CELL_COUNT, DRAW_COUNT, PASS_COUNT = range(4, 8)
+# The bytes `known` and `face_up`. A stand-in is a face-down card that could be any of several.
+UP, DOWN, STAND_IN = 0x0101, 0x0001, 0
+ANY = -1
+_MOST_PILES, _TWO_DECKS = 32, 104
+
+
+class Move(NamedTuple):
+    """What an action does: it takes a card, named or found by where it lies, to a pile."""
+
+    card: int = ANY
+    """The row of the card that moves. If that varies, the `from_` fields say where the card is."""
+    to_pile: int = NOWHERE
+    to_index: int = ANY
+    to_place: int = ANY
+    other: int = ANY
+    """The row of the card that it lands on or leaves with, if that is always the same."""
+    from_pile: int = NOWHERE
+    from_index: int = 0
+    from_above: int = 0
+
+
+class CardView(NamedTuple):
+    """A game in the terms that all games share."""
+
+    locate: Callable[[Words, bool, Words, Bytes], None]
+    """A kernel (state, in_view, rows, table): `put` each card whose place the player knows, and
+    write the counts of `table` that are not 0. With `in_view`, the player has no memory."""
+
+    moves: tuple[Move, ...]
+    """One for each action."""
+
+
+@inlined
+def put(rows: Words, row: int, side: int, pile: int, index: int, place: int, above: int) -> None:
+    """Say where the card of a row lies, once. `side` is `UP`, `DOWN` or `STAND_IN`."""
+    where = pile | (index << 8) | (place << 16) | (above << 24)
+    rows[np.uint64(row)] |= (side << 16) | (where << 32)
+
+
+@inlined
+def put_foundations(rows: Words, cards: int) -> None:
+    """`put` a set of cards on four foundations, which build up by suit."""
+    while cards:
+        card = lowest(cards)
+        cards &= cards - 1
+        put(rows, card, UP, IN_FOUNDATION, card & 3, card >> 2, count((cards >> card) & CLUBS))
+
+
+@functools.cache
+def card_layout(cards: int) -> Layout:
+    most = min(max(cards, _TWO_DECKS), 255)
+    highs = (12, 3, 1, 1, len(PILES) - 1, _MOST_PILES - 1, most - 1, most - 1)
+    return Layout(
+        Field("cards", (cards, len(FEATURES)), highs * cards),
+        Field("table", (len(TABLE),), (*[most] * (len(TABLE) - 1), 255)),
+    )
+
+
+# Bound by `specialise`.
+observe: Any = None
+write_mask: Any = None
+locate: Any = None
+unused_bytes: Any = None
+UNPLACED: Any = None
+IN_VIEW: Any = None
+
+
+def _write_mask(state: Words, mask: Bools) -> bool:
+    # Nothing reads this observation, so the compiler leaves out the work of making it.
+    return bool(observe(state, unused_bytes(), mask))
+
+
+def _observe_cards(state: Words, out: Bytes, mask: Bools) -> bool:
+    rows = out.view(np.int64)
+    for row in range(len(UNPLACED)):
+        rows[row] = UNPLACED[row]
+    locate(state, np.bool_(IN_VIEW), rows, out[8 * (len(UNPLACED) - 1) :])
+    return bool(write_mask(state, mask))
+
+
+@functools.cache
+def _mask_writer(observe: Any, size: int) -> Any:
+    merged = inlined(observe.py_func) if hasattr(observe, "py_func") else observe
+    return specialise(_write_mask, observe=merged, unused_bytes=unread_bytes(size))
+
+
+@functools.cache
+def card_observer(
+    observe: Any, size: int, locate: Any, deck: tuple[int, ...], in_view: bool
+) -> Callable[[Words, Bytes, Bools], bool]:
+    """An `observe` kernel for `card_layout`, from the game's own and its observation's size."""
+    return specialise(
+        _observe_cards,
+        write_mask=_mask_writer(observe, size),
+        locate=locate,
+        UNPLACED=np.array([*(card // 4 + 256 * (card % 4) for card in deck), 0], np.int64),
+        IN_VIEW=in_view,
+    )
+
+
+@kernel
+def cannot_unpack(observation: Bytes, state: Words) -> bool:
+    """Stands in for `Planning.unpack`, which reads the observation "full" only."""
+    return False
