@@ -15,14 +15,14 @@ from solitaire_envs.game.card_view import IN_CELL, IN_COLUMN, UP, Move, put
 @kernel
 def locate(state: Words, in_view: bool, rows: Words, table: Bytes) -> None:
     values, cells = state.view(np.uint8), state[CELLS]
-    for column in range(8):
-        cards = state[COLUMNS + column]
-        top = count(cards) - 1
-        while cards:
-            card = lowest(cards)
-            cards &= cards - 1
-            place = int(values[DEPTH + card])
-            put(rows, card, UP, IN_COLUMN, column, place, top - place)
+    sets, heights = view.column_sets(state, COLUMNS, 8), 0
+    for column in range(8):  # a byte for each
+        heights |= count(state[COLUMNS + column]) << (8 * column)
+    for card in range(52):
+        column, place = view.column_in(sets, card), int(values[DEPTH + card])
+        if (sets[0] >> card) & 1:
+            height = (heights >> (8 * column)) & 255
+            put(rows, card, UP, IN_COLUMN, column, place, height - 1 - place)
     for cell in range(count(cells)):
         put(rows, lowest(cells), UP, IN_CELL, cell, 0, 0)
         cells &= cells - 1

@@ -62,8 +62,9 @@ class CardView(NamedTuple):
 @inlined
 def put(rows: Words, row: int, side: int, pile: int, index: int, place: int, above: int) -> None:
     """Say where the card of a row lies, once. `side` is `UP`, `DOWN` or `STAND_IN`."""
-    where = pile | (index << 8) | (place << 16) | (above << 24)
-    rows[np.uint64(row)] |= (side << 16) | (where << 32)
+    # As a sum, this costs one addition for each card of a pile.
+    word = side * 2**16 + pile * 2**32 + index * 2**40 + place * 2**48 + above * 2**56
+    rows[np.uint64(row)] += word
 
 
 @inlined
@@ -73,6 +74,24 @@ def put_foundations(rows: Words, cards: int) -> None:
         card = lowest(cards)
         cards &= cards - 1
         put(rows, card, UP, IN_FOUNDATION, card & 3, card >> 2, count((cards >> card) & CLUBS))
+
+
+@inlined
+def column_sets(state: Words, at: int, columns: int) -> tuple[int, int, int, int]:
+    """From up to eight columns' sets of cards: their union, and one for each bit of `column_in`."""
+    cards = ones = twos = fours = 0
+    for column in range(columns):
+        cards |= state[at + column]
+        ones |= state[at + column] if column & 1 else 0
+        twos |= state[at + column] if column & 2 else 0
+        fours |= state[at + column] if column & 4 else 0
+    return cards, ones, twos, fours
+
+
+@inlined
+def column_in(sets: tuple[int, int, int, int], card: int) -> int:
+    """A card's column, with no branch, so that a loop over the deck becomes vector code."""
+    return ((sets[1] >> card) & 1) + 2 * ((sets[2] >> card) & 1) + 4 * ((sets[3] >> card) & 1)
 
 
 @functools.cache
@@ -87,16 +106,10 @@ def card_layout(cards: int) -> Layout:
 
 # Bound by `specialise`.
 observe: Any = None
-write_mask: Any = None
 locate: Any = None
 unused_bytes: Any = None
 UNPLACED: Any = None
 IN_VIEW: Any = None
-
-
-def _write_mask(state: Words, mask: Bools) -> bool:
-    # Nothing reads this observation, so the compiler leaves out the work of making it.
-    return bool(observe(state, unused_bytes(), mask))
 
 
 def _observe_cards(state: Words, out: Bytes, mask: Bools) -> bool:
@@ -104,13 +117,13 @@ def _observe_cards(state: Words, out: Bytes, mask: Bools) -> bool:
     for row in range(len(UNPLACED)):
         rows[row] = UNPLACED[row]
     locate(state, np.bool_(IN_VIEW), rows, out[8 * (len(UNPLACED) - 1) :])
-    return bool(write_mask(state, mask))
+    # Only the mask is wanted. Nothing reads that observation, so the compiler leaves it out.
+    return bool(observe(state, unused_bytes(), mask))
 
 
 @functools.cache
-def _mask_writer(observe: Any, size: int) -> Any:
-    merged = inlined(observe.py_func) if hasattr(observe, "py_func") else observe
-    return specialise(_write_mask, observe=merged, unused_bytes=unread_bytes(size))
+def _merged(observe: Any) -> Any:
+    return specialise(observe.py_func, merged=True) if hasattr(observe, "py_func") else observe
 
 
 @functools.cache
@@ -120,7 +133,8 @@ def card_observer(
     """An `observe` kernel for `card_layout`, from the game's own and its observation's size."""
     return specialise(
         _observe_cards,
-        write_mask=_mask_writer(observe, size),
+        observe=_merged(observe),
+        unused_bytes=unread_bytes(size),
         locate=locate,
         UNPLACED=np.array([*(card // 4 + 256 * (card % 4) for card in deck), 0], np.int64),
         IN_VIEW=in_view,

@@ -41,11 +41,11 @@ def observe(state: Words, out: Bytes, mask: Bools) -> bool:
     placed, stock, size = state[WASTE], 0, state[STOCK_SIZE]
     for column in range(7):
         height, cards = state[HEIGHTS + column], 0
-        # Empty places hold card 0 and add nothing to it, which spares a mispredicted loop.
+        # An empty place writes a 0 just past the plane, which spares a mispredicted loop.
         for depth in range(5):
             card = state[COLUMNS + 5 * column + depth] & 63
             cards |= int(depth < height) << card
-            out[COVERS_AT + card] += max(height - 1 - depth, 0)
+            out[COVERS_AT + (card if depth < height else 52)] = max(height - 1 - depth, 0)
         spread(cards, 52, out, COLUMNS_AT + 52 * column)
         out[HEIGHTS_AT + column] = height
         placed |= cards

@@ -1,9 +1,10 @@
 """Klondike in the terms that all games share."""
 
+import numpy as np
+
 from solitaire_envs.arrays import Bytes, Words
 from solitaire_envs.compiled import kernel
-from solitaire_envs.compiled.bits import count, lowest
-from solitaire_envs.compiled.word_runs import overlapping
+from solitaire_envs.compiled.bits import count, highest, lowest
 from solitaire_envs.game import card_view as view
 from solitaire_envs.game.card_view import DOWN, IN_COLUMN, IN_STOCK, IN_WASTE, UP, Move, put
 from solitaire_envs.klondike.actions import TO_FIRST_PARENT, TO_SECOND_PARENT, parent_of
@@ -27,24 +28,24 @@ _FANNED = 3  # cards in view on the waste
 
 @kernel
 def locate(state: Words, in_view: bool, rows: Words, table: Bytes) -> None:
-    size, drawn, face_up = state[TALON_SIZE], state[WASTE_SIZE], 0
+    sets, base_places, top_ranks = view.column_sets(state, RUNS, 7), 0, 0
+    for column in range(7):  # a byte for each
+        run = state[RUNS + column]
+        base_places |= (state[DOWN_COUNTS + column] + (highest(run | 1) >> 2)) << (8 * column)
+        top_ranks |= (lowest(run) >> 2) << (8 * column)
+    for card in range(52):
+        if (sets[0] >> card) & 1:
+            column, rank = view.column_in(sets, card), card >> 2
+            base, top = (base_places >> (8 * column)) & 255, (top_ranks >> (8 * column)) & 255
+            put(rows, card, UP, IN_COLUMN, column, base - rank, rank - top)
+    size, drawn = state[TALON_SIZE], state[WASTE_SIZE]
     first, stop = 0, size - state[UNSEEN]
     if in_view and not (state[THOUGHTFUL] or stock_is_free(state)):
         first, stop = max(0, drawn - _FANNED), drawn
-    for at in range(first, stop):
-        if at < drawn:
-            put(rows, state[TALON + at], UP, IN_WASTE, 0, at, drawn - 1 - at)
-        else:
-            put(rows, state[TALON + at], DOWN, IN_STOCK, 0, size - 1 - at, at - drawn)
-    for column in range(7):
-        face_up |= state[RUNS + column]
-    while face_up:
-        card = lowest(face_up)
-        face_up &= face_up - 1
-        column = lowest(overlapping(state, RUNS, 8, 1 << card)) & 7
-        run, down = state[RUNS + column], state[DOWN_COUNTS + column]
-        place = down + count(run & face_up)
-        put(rows, card, UP, IN_COLUMN, column, place, count(run & ~face_up) - 1)
+    for at in range(first, drawn):
+        put(rows, state[np.uint64(TALON + at)], UP, IN_WASTE, 0, at, drawn - 1 - at)
+    for at in range(drawn, stop):
+        put(rows, state[np.uint64(TALON + at)], DOWN, IN_STOCK, 0, size - 1 - at, at - drawn)
     for column in range(7 if state[THOUGHTFUL] else 0):
         top = state[DOWN_COUNTS + column] + count(state[RUNS + column]) - 1
         for place in range(state[DOWN_COUNTS + column]):

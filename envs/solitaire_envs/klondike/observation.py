@@ -80,7 +80,7 @@ def _number_talon(codes: Bytes, known: int, out: Bytes) -> None:
         out[_SLOT + card] = codes[card] & 3 if codes[card] < limit else 0
 
 
-@kernel
+@inlined
 def _show_face_down(state: Words, out: Bytes) -> None:
     for column in range(7):
         for depth in range(state[DOWN_COUNTS + column]):

@@ -39,10 +39,10 @@ def observe(state: Words, out: Bytes, mask: Bools) -> bool:
         out[at] = 0
     places, size, drawn = state[PLACES], state[TALON_SIZE], state[WASTE_SIZE]
     pyramid = waste = known = 0
-    # Empty places hold card 0 and add nothing to it, which spares a mispredicted loop.
+    # An empty place writes a 0 just past the plane, which spares a mispredicted loop.
     for place in range(28):
         card, present = state[PYRAMID + place] & 63, places >> place & 1
-        out[PLACE_AT + card] += place * present
+        out[PLACE_AT + (card if present else 52)] = place * present
         pyramid |= present << card
     for order in range(size - state[UNSEEN]):
         card = state[TALON + order] & 63
