@@ -1,5 +1,6 @@
 import io
 import json
+import re
 
 import pytest
 from PIL import Image
@@ -119,9 +120,35 @@ def test_a_whole_game_with_mistakes_undo_and_hints(run):
         assert expected in output
 
 
+def test_a_real_table_is_followed_in_the_terminal(run, tmp_path):
+    columns = "1: 9C 3D\n" + "".join(f"{n}:\n" for n in range(2, 8))
+    (tmp_path / "table.txt").write_text(f"{columns}waste: ??x46 KH\nstock: ?? ?? ??")
+    typed = ["hint", "y", "kh", "2c", "y", "solve", "hint", "y", "d", "8h", "position", "9c"]
+    output = run("play --env Golf-v0 --position table.txt", typed="\n".join(typed))
+    for expected in [
+        "Which card is in waste?",
+        "it cannot be KH",
+        "There is no hint to follow",
+        "That depends on the unknown cards",
+        "3♦ to the waste",
+        "8H\nstock: ??\n",
+        "You won after 4 moves",
+    ]:
+        assert expected in output
+    (tmp_path / "won.txt").write_text(columns.replace("9C 3D", "") + "waste: ??x40 KH")
+    assert "is won" in run("analyse won.txt --env Golf-v0")
+
+
+def test_hints_in_the_terminal_play_the_game_that_watch_plays(run):
+    game = "--env Golf-v0 --agent random --deal 5 --seed 2"
+    watched, followed = run(f"watch {game}"), run(f"play {game}", typed="hint\ny\n" * 52)
+    moves = [re.findall(r"Last move (\S+)", output) for output in (watched, followed)]
+    assert moves[0] == moves[1] and len(moves[0]) > 16
+
+
 def test_playing_crossword(run):
     output = run("play --env Crossword-v0 --deal 0", typed="s a1\nc4\na1\nq\nd4")
-    assert "a1 touches no filled cell" in output
+    assert "a1 touches none" in output
     assert "Say which: S>c4 or R>c4" in output
     assert "Last move R>a1" in output
 

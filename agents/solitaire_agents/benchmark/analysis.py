@@ -4,13 +4,16 @@ import os
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from solitaire_agents.benchmark.records import find_record
-from solitaire_agents.benchmark.statistics import Estimate, wilson
-from solitaire_agents.planning.rating import rate_moves
+from solitaire_agents.benchmark.statistics import Estimate
+from solitaire_agents.planning.chances import win_chances
 from solitaire_agents.planning.solver import solve_position
 from solitaire_agents.support.environments import game_of, make_env
 from solitaire_envs import Board, Deal, Game
 from solitaire_envs.arrays import Words
+from solitaire_envs.game.typed_position import read_position
 
 _MOST_UNDECIDED = 12
 
@@ -119,15 +122,15 @@ class MoveChance(NamedTuple):
 def analyse_position(
     env: Any, position: str | Board, samples: int = 1000, seed: int | None = 0
 ) -> list[MoveChance]:
-    """The legal moves, best first, by how often `policy` then wins over the unseen cards."""
-    game = game_of(env)
-    observation, mask = game.observe(game.position_state(position, seed))
-    return [
-        MoveChance(
-            game.action_names[action],
-            Estimate(*[wins / games] * 3) if exact else wilson(wins, games),
-            games,
-            exact,
-        )
-        for action, wins, games, exact in rate_moves(game, observation, mask, samples, seed)
+    """The legal moves, best first, by how often `policy` then wins over the unknown cards.
+
+    A move that depends on an unknown card is left out. A position that is won has no moves.
+    """
+    known = read_position(game_of(env), position)
+    actions = np.flatnonzero(known.mask).tolist()
+    chances = win_chances(known, [[action] for action in actions], samples, seed)
+    rated = [
+        MoveChance(known.game.action_names[action], chance.estimate, chance.games, chance.exact)
+        for action, chance in zip(actions, chances, strict=True)
     ]
+    return sorted(rated, key=lambda each: -each.win_rate.value)

@@ -1,12 +1,9 @@
-import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from solitaire_agents.cli import flags
-
-_MOST_BYTES = 1 << 16
 
 
 def command(
@@ -18,13 +15,15 @@ def command(
     ] = None,
     seed: Annotated[int | None, typer.Option(min=0, help="Decides those games' cards.")] = None,
     record: Annotated[Path | None, typer.Option(metavar="DIR", help="A benchmark.")] = None,
-    agent: Annotated[str | None, typer.Option(help="Whose game in it.")] = None,
+    agent: Annotated[
+        str | None, typer.Option(help="Whose game in it, or whose move to show for a position.")
+    ] = None,
     deal: flags.OneDeal = None,
     budget: flags.Budget = None,
 ) -> None:
     """Find where a recorded game was lost, or rank a position's moves."""
     of_position = {"env": env, "option": option or None, "samples": samples, "seed": seed}
-    of_game = {"agent": agent, "deal": deal, "budget": budget}
+    of_game = {"deal": deal, "budget": budget}
     if (position is None) == (record is None):
         raise ValueError("give either a position's file or --record")
     for name, value in (of_position if record else of_game).items():
@@ -33,7 +32,7 @@ def command(
     if record:
         _game(record, agent, deal, budget)
     elif position:
-        _position(position, env, option, 1000 if samples is None else samples, seed or 0)
+        _position(position, env, option, agent, 1000 if samples is None else samples, seed or 0)
 
 
 def _game(record: Path, agent: str | None, deal: str | None, budget: int | None) -> None:
@@ -51,23 +50,40 @@ def _game(record: Path, agent: str | None, deal: str | None, budget: int | None)
 
 
 def _position(
-    path: Path, env: str | None, option: list[str] | None, samples: int, seed: int
+    path: Path,
+    env: str | None,
+    option: list[str] | None,
+    agent: str | None,
+    samples: int,
+    seed: int,
 ) -> None:
-    from solitaire_agents.benchmark.analysis import analyse_position
     from solitaire_agents.benchmark.tables import interval
     from solitaire_agents.cli.terminal import print_table
-    from solitaire_agents.players.catalog import agent_names
+    from solitaire_agents.planning.adviser import Adviser, unnamed_remark, whose_chances
+    from solitaire_agents.planning.chances import playout_agent, win_chances
+    from solitaire_agents.planning.phrases import whole_moves, words_for
+    from solitaire_agents.players.catalog import make_agent
+    from solitaire_agents.support.blame import printable
+    from solitaire_agents.support.environments import make_env
+    from solitaire_envs.cards import with_symbols
 
-    game = flags.rules(env, "play", option)[2]
-    with path.open("rb") as file:
-        data = file.read(_MOST_BYTES + 1)
-    if len(data) > _MOST_BYTES:
-        raise ValueError(f"{path} is over 64 KiB, which is the limit for a position")
-    text = data.decode(json.detect_encoding(data), "replace")
-    rows = [
-        [move, f"{rate.value:.1%}", "exact" if exact else interval(rate)]
-        for move, rate, _, exact in analyse_position(game, text, samples, seed)
-    ]
-    print_table("Fair win chances", ["Move", "Wins", "95% interval"], rows)
-    player = "policy" if "policy" in agent_names(game) else "random"
-    print(f"After each move, {player} played {samples:,} arrangements of the unseen cards, blind.")
+    env_id, options, game = flags.rules(env, "play", option)
+    known = flags.position(path, game)
+    if known.is_over:
+        print("This position is won: there is no move left to make.")
+        return
+    name, source = flags.one_agent(agent or playout_agent(game), game)
+    advice = Adviser(name, make_agent(source, make_env(env_id, options), seed), seed).move(known)
+    lines = whole_moves(known)
+    chances = win_chances(known, lines, samples, seed)
+    rows, chosen = [], advice.hints[0].moves if advice.hints else ()
+    for line, chance in zip(lines, chances, strict=True):
+        moves, rate = tuple(game.action_names[action] for action in line), chance.estimate
+        figures = f"{rate.value:.1%}", "exact" if chance.exact else interval(rate)
+        row = [" ".join(moves), *figures, with_symbols(words_for(known, line))]
+        rows.append((-rate.value, moves != chosen, row))
+    if rows:
+        header = ["Move", "Wins", "95% interval", "In words"]
+        print_table("Fair win chances", header, [row for *_, row in sorted(rows)])
+        print(whose_chances(known, chances) + unnamed_remark(known))
+    print(printable(with_symbols(advice.text)))

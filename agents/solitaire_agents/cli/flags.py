@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import json
 import re
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from solitaire_envs import Deal, Game
+    from solitaire_envs.game.knowledge import Knowledge
 
 _LONGEST_COUNT = 40  # more digits than that spell out a deal
 AGENT = "A name, a run folder, module:name, file.py:name or sb3:FILE, after an optional LABEL=."
@@ -82,6 +86,16 @@ def _listed(text: str, game: Game, form: str | None) -> list[Deal]:
     if deal is None:
         raise ValueError("the deal is blank")
     return [deal]
+
+
+def position(path: Path, game: Game) -> Knowledge:
+    """What a file with a position's text tells."""
+    from solitaire_envs.game.position_text import MOST_TEXT
+    from solitaire_envs.game.typed_position import read_position
+
+    with path.open("rb") as file:
+        data = file.read(4 * MOST_TEXT + 8)  # over the limit in any encoding, if the file is
+    return read_position(game, data.decode(json.detect_encoding(data), "replace"))
 
 
 def one_agent(text: str | None, game: Game) -> tuple[str, str]:

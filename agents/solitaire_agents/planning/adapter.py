@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from solitaire_agents.agent import Agent, checked_batch, checked_inputs, read_state
+from solitaire_agents.agent import Agent, checked_batch, checked_inputs, game_seen_by, read_state
 from solitaire_agents.kit import kit_for
 from solitaire_agents.network.encoder import PENALTY
 from solitaire_agents.network.protocol import Evaluation
@@ -18,20 +18,23 @@ from solitaire_envs.arrays import Bools, Bytes, Doubles, Words
 class TableAdapter:
     """Makes each forward move's table moves. It concedes when only going in circles is left."""
 
+    observation = "full"
+    """Forward moves are worked out from it. The agent is given the kind that it asks for."""
     probabilities: Callable[[Bytes, Bools], Doubles]
     """If the agent has them: each forward move's goes to the table move that begins it."""
-    forgotten: Collection[int] = ()
-    """Cards that the observation places, though the player does not know where they are."""
+    unknown: Collection[int] = ()
+    """Cards whose places the player does not know, even if the observation gives them some."""
     opening_reason = ""
     """Why it made its last move, if that had to come before any forward move."""
 
     def __init__(self, agent: Agent, game: Game) -> None:
         self._agent: Any = agent
-        self._table, self._forward = game, game.forward_rules
+        self._table = game.with_observation(self.observation)
+        self._forward = game_seen_by(agent, game.forward_rules)
         self._plan: deque[tuple[bytes, int]] = deque()
         # Forward moves may depend on the moves before, which no observation shows.
         self._expected: tuple[bytes, Words] | None = None
-        for name in ("reseed", "fingerprint"):
+        for name in ("reseed", "version"):
             if hasattr(agent, name):
                 setattr(self, name, getattr(agent, name))
         for name in ("probabilities", "value", "evaluate"):
@@ -144,4 +147,4 @@ def on_table(agent: Agent, env: Any) -> Agent:
         raise TypeError(f"an agent has reset() and act(observation, mask), unlike {agent!r:.60}")
     if game.forward_rules == game:
         return agent
-    return (kit_for(game).adapter or TableAdapter)(agent, game)
+    return (kit_for(game.with_observation("full")).adapter or TableAdapter)(agent, game)

@@ -181,6 +181,11 @@ class SolverAgent:
     def reset(self) -> None:
         self._line.clear()
 
+    @property
+    def plan(self) -> list[int]:
+        """The rest of its winning line."""
+        return list(self._line)
+
     def act(self, observation: Bytes, mask: Bools) -> int | None:
         observation, _ = checked_inputs(self._game, observation, mask)
         if not self._line or not np.array_equal(observation, self._game.observe(self._state)[0]):

@@ -5,15 +5,17 @@ from contextlib import suppress
 
 from rich.console import Console
 
-from solitaire_agents.agent import Agent
+from solitaire_agents.planning.adviser import Advice, Adviser
+from solitaire_agents.planning.verdicts import Verdicts
 from solitaire_agents.players.catalog import make_agent
-from solitaire_agents.players.episode import as_action
-from solitaire_agents.support.blame import blamed, printable
+from solitaire_agents.support.blame import printable
 from solitaire_agents.viewing.screens import print_scene
-from solitaire_envs import Deal, SolitaireEnv
-from solitaire_envs.arrays import Words
-from solitaire_envs.cards import plain_spelling
-from solitaire_envs.game import PLAYING, STATUS, WON
+from solitaire_envs import SolitaireEnv
+from solitaire_envs.cards import plain_spelling, with_symbols
+from solitaire_envs.deals.decks import split_cards
+from solitaire_envs.game import STATUS, WON
+from solitaire_envs.game.knowledge import Knowledge
+from solitaire_envs.game.typed_position import AT_RANDOM, NAMING
 
 _HELP = """Type a move, such as {example}; a space will do for the >.
 A card or a cell alone plays it, if it has just one move. Also:
@@ -21,6 +23,10 @@ A card or a cell alone plays it, if it has just one move. Also:
   m, moves       list the legal moves
   u, undo        take a move back
   h, hint        ask {agent}; or name another agent, as in: hint random
+  y, yes         make the move of the hint just given
+  solve          ask whether the game can still be won
+  rules          show the rules
+  position       show the position's text
   q, quit        leave"""
 
 
@@ -28,25 +34,30 @@ def _parts(move: str) -> list[str]:
     return [plain_spelling(part) for part in re.split(r"\s*(?:-?>|\+|:)\s*|\s+", move)]
 
 
-class Sitting:
+class TerminalGame:
     def __init__(
-        self, env: SolitaireEnv, deal: Deal | None, adviser: str, seed: int, label: str = ""
+        self, env: SolitaireEnv, start: Knowledge, label: str, source: str, seed: int
     ) -> None:
-        self._env, self._adviser, self._seed = env, label or adviser, seed
-        self._agents: dict[str, Agent] = {}
-        self._agent(self._adviser, adviser)
-        self._deal = env.reset(options={"deal": deal})[1]["deal"]
-        self._history: list[Words] = []
-        self._hints: dict[tuple[str, bytes], int | None] = {}
+        """Agents are made for `env`, with `seed`. The one from `source` gives the usual hints."""
+        self._env, self._label, self._seed = env, label, seed
+        self._advisers, self._verdicts = dict[str, Adviser](), Verdicts()
+        self._adviser(label, source)
+        self._history = [start]
+        self._hinted: tuple[Knowledge, tuple[str, ...]] = start, ()
+        """Where the last hint was given, and its moves."""
 
-    def run(self) -> None:
+    @property
+    def _known(self) -> Knowledge:
+        return self._history[-1]
+
+    def run(self, title: str) -> None:
         with suppress(ImportError):
             import readline  # noqa: F401  (gives `input` line editing and history)
-        console, redraw = Console(), True
-        reply = f"Deal {self._deal}. Type a move, or help.\n{self._moves()}"
+        console, drawn = Console(), None
+        reply = f"{title}. Type a move, or help.\n{self._prompt()}"
         while True:
-            if redraw:
-                print_scene(self._env.scene(), console)
+            if drawn is not self._known:
+                print_scene((drawn := self._known).scene(), console)
             print(*map(printable, reply.split("\n")), sep="\n")
             try:
                 line = input("> ").strip()
@@ -54,82 +65,95 @@ class Sitting:
                 return
             if line.lower() in ("q", "quit", "exit"):
                 return
-            before = self._env.get_state().tobytes()
             try:
                 reply = self.answer(line)
             except ValueError as error:
                 reply = f"{error}. Nothing has changed."
-            redraw = self._env.get_state().tobytes() != before
 
     def answer(self, line: str) -> str:
         """Carry out a line of input, or raise a ValueError and leave the game untouched."""
-        word, _, rest = line.partition(" ")
+        known, (word, _, rest) = self._known, line.partition(" ")
         match word.lower():
             case "" | "m" | "moves" | "legal":
-                return self._moves()
-            case "?" | "help":
-                names = self._env.game.action_names
+                return self._prompt()
+            case "help" | "?" if word != "?" or known.mask.any() or known.is_over:
+                names = known.game.action_names
                 example = (self._legal() or names)[0]
-                text = _HELP.format(example=example, last=names[-1], agent=self._adviser)
+                text = _HELP.format(example=example, last=names[-1], agent=self._label)
                 return text if names[-1][0] == "d" else re.sub(r"\n  d .*", "", text)
+            case "rules":
+                return known.game.rules_text
+            case "position":
+                return known.position_text()
             case "u" | "undo":
-                if not self._history:
+                if len(self._history) == 1:
                     raise ValueError("There is no move to undo")
-                self._env.set_state(self._history.pop())
-                return self._moves()
+                self._history.pop()
+                return self._prompt()
+            case "h" | "hint" | "solve" if known.is_over:
+                return self._prompt()
             case "h" | "hint":
-                return self._hint(rest.strip() or self._adviser)
-        return self._move(line)
-
-    def _status(self) -> int:
-        return int(self._env.get_state()[STATUS])
+                return self._show(self._adviser(rest.strip() or self._label).hint(known))
+            case "solve":
+                return self._show(self._verdicts.answer(known))
+        if known.is_over:
+            raise ValueError("The game is over: type undo or quit")
+        self._history.append(known.after(self._moves(line)))
+        return self._prompt()
 
     def _legal(self) -> list[str]:
-        if self._status() != PLAYING:
-            return []
-        return [
-            self._env.action_name(action)
-            for action in self._env.action_masks().nonzero()[0].tolist()
-        ]
+        """With the runs that a person moves in one go."""
+        return [*self._known.legal_moves(), *map(self._env.action_name, self._known.run_moves())]
 
-    def _moves(self) -> str:
-        if self._status() == PLAYING:
-            return "Moves: " + " ".join(self._legal())
-        ending = "You won" if self._status() == WON else "The game is lost"
-        return f"{ending} after {len(self._history)} moves. Type undo or quit."
+    def _prompt(self) -> str:
+        known = self._known
+        if known.is_over:
+            ending = "You won" if known.state[STATUS] == WON else "The game is lost"
+            return f"{ending} after {len(known.actions)} moves. Type undo or quit."
+        moves = "Moves: " + " ".join(self._legal())
+        if known.question is None:
+            return moves
+        places = known.question.places
+        if known.mask.any():
+            return f"{moves}\nTo name the unknown card in {places[0]}, type = and the card."
+        if len(places) == 1:
+            return f"Which card is in {places[0]}? Type it, or ? for a random one."
+        return f"Which cards are in {'; '.join(places)}? Type them in order, or ? for random ones."
 
-    def _agent(self, name: str, source: str = "") -> Agent:
-        if name not in self._agents:
+    def _adviser(self, name: str, source: str = "") -> Adviser:
+        if name not in self._advisers:
             agent = make_agent(source or name, self._env, self._seed)
-            with blamed(f"{name} failed"):
-                agent.reset()
-            self._agents[name] = agent
-        return self._agents[name]
+            self._advisers[name] = Adviser(name, agent, self._seed, source or name)
+        return self._advisers[name]
 
-    def _hint(self, name: str) -> str:
-        if self._status() != PLAYING:
-            return self._moves()
-        state, agent = self._env.get_state(), self._agent(name)
-        key = (name, state.tobytes())  # asking twice must not use up two steps of an agent's plan
-        with blamed(f"{name} failed"):
-            if key not in self._hints:
-                self._hints = {key: as_action(agent.act(*self._env.game.observe(state)))}
-            action = self._hints[key]
-            advice = (
-                "would concede" if action is None else f"suggests {self._env.action_name(action)}"
-            )
-        return f"{name} {advice}"
+    def _show(self, advice: Advice) -> str:
+        self._hinted, lines = (self._known, ()), [with_symbols(advice.text)]
+        for hint in advice.hints:
+            figure = "" if hint.share is None else f"{hint.share:4.0%} "
+            if hint.interval:
+                figure += "({:.0%} to {:.0%}) ".format(*hint.interval)
+            lines.append(f"  {figure}{with_symbols(hint.words)}: {' '.join(hint.moves)}")
+        if advice.hints:
+            self._hinted = self._known, advice.hints[0].moves
+        return "\n".join(lines)
 
-    def _move(self, line: str) -> str:
-        if self._status() != PLAYING:
-            raise ValueError("The game is over: type undo or quit")
-        state, action = self._env.get_state(), self._action(line)
-        if not self._env.action_masks()[action]:
-            reason = self._env.game.why_illegal(state, action)
-            raise ValueError(f"{self._env.action_name(action)} is not legal: {reason}")
-        self._env.step(action)
-        self._history.append(state)
-        return self._moves()
+    def _moves(self, line: str) -> tuple[str, ...]:
+        """What a line of input does, as `Knowledge.after` takes it."""
+        known = self._known
+        if line.lower() in ("y", "yes"):
+            if self._hinted[0] is not known or not self._hinted[1]:
+                raise ValueError("There is no hint to follow here: type hint")
+            return self._hinted[1]
+        if known.question and (line.startswith(NAMING) or not known.mask.any()):
+            cards = split_cards(line.removeprefix(NAMING))
+            cards *= len(known.question.places) if cards == [AT_RANDOM] else 1
+            return (NAMING + " ".join(cards),)
+        action, names = self._action(line), known.game.action_names
+        if singles := known.run_moves().get(action):
+            return tuple(names[single] for single in singles)
+        if not known.mask[action]:
+            raise ValueError(f"{names[action]} is not legal: {known.why_illegal(action)}")
+        return (names[action],)
 
     def _action(self, line: str) -> int:
         names = self._env.game.action_names
@@ -137,7 +161,7 @@ class Sitting:
         ends = {name: _parts(name) for name in names}
         for name, end in ends.items():
             if typed == end or ("+" in name and typed == end[::-1]):
-                return self._env.action_id(name)
+                return self._env.game.action_id(name)
         # What is typed may name the card that moves, or else the place that it goes to.
         for side in (0, -1):
             known = [
@@ -149,7 +173,7 @@ class Sitting:
             if known and (len(typed) == 1 or ends[known[0]][: len(typed)] == typed):
                 legal = [name for name in known if name in self._legal()]
                 if len(legal) == 1:
-                    return self._env.action_id(legal[0])
+                    return self._env.game.action_id(legal[0])
                 raise ValueError(
                     f"Say which: {' or '.join(legal)}" if legal else f"{line} has no move"
                 )

@@ -88,8 +88,7 @@ class _Requests:
         return {"reason": refusal(played, attempt.source, attempt.target)}
 
     def position(self, link: Link) -> dict[str, str]:
-        game, state, _ = self._replay(link)
-        return {"text": str(game.board(game.observe(state)[0]))}
+        return {"text": self._replay(link).position_text()}
 
     async def ask(self, request: Request) -> Response:
         question = await read_body(request, Question)

@@ -1,17 +1,17 @@
 """A game as a link carries it. The server keeps no games: it plays each again from its deal."""
 
 import random
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import msgspec
 
-from solitaire_envs import Game, SolitaireEnv, parse_deal
-from solitaire_envs.arrays import Words
-from solitaire_envs.game import PLAYING, STATUS
-from solitaire_envs.render.scene import Scene
+from solitaire_envs import Game, parse_deal
+from solitaire_envs.game.knowledge import Knowledge
+from solitaire_envs.game.position_text import MOST_TEXT
+from solitaire_envs.game.typed_position import read_position
 
 MOST_MOVES = 10_000
-MOST_TEXT = 4000
+_MOST_RECENT = 16
 _FRESH_DEALS = range(1_000_000, 10_000_000)  # short to type, and past any usual benchmark
 
 Name = Annotated[str, msgspec.Meta(max_length=200)]
@@ -32,63 +32,34 @@ class Link(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             return msgspec.structs.replace(self, deal=str(random.choice(_FRESH_DEALS)))
         return self
 
-    def follows(self, earlier: "Link") -> bool:
-        """Whether this is `earlier`, with any further moves."""
-        return msgspec.structs.replace(self, moves=self.moves[: len(earlier.moves)]) == earlier
+
+Replay = Knowledge
+
+_recent: dict[tuple[Game, str], Knowledge] = {}
+"""Typed positions are slow to replay, and most requests only add a move to the last."""
 
 
-class Replay(NamedTuple):
-    """Where a game stands. `state` has the hidden cards, and must not reach the browser."""
-
-    game: Game
-    state: Words
-    actions: tuple[int, ...] = ()
-
-    @property
-    def is_over(self) -> bool:
-        return bool(self.state[STATUS] != PLAYING)
-
-    @property
-    def moves(self) -> tuple[str, ...]:
-        return tuple(self.game.action_names[action] for action in self.actions)
-
-    def scene(self) -> Scene:
-        return self.game.scene(self.state, self.actions[-1] if self.actions else None)
-
-    def legal_moves(self) -> list[str]:
-        actions: list[int] = (
-            [] if self.is_over else self.game.observe(self.state)[1].nonzero()[0].tolist()
-        )
-        return [self.game.action_names[action] for action in actions]
-
-    def after(self, moves: tuple[str, ...]) -> "Replay":
-        """The table after `moves`, or a ValueError that says why one is refused."""
-        env, actions, over = SolitaireEnv(self.game), list(self.actions), self.is_over
-        env.set_state(self.state)
-        for number, move in enumerate(moves, 1):
-            try:
-                actions.append(env.action_id(move))
-                if over or not env.action_masks()[actions[-1]]:
-                    raise ValueError(self._refusal(env.get_state(), actions[-1]))
-            except ValueError as error:
-                if number == len(moves):
-                    raise
-                raise ValueError(f"move {number}: {error}") from None
-            over = env.step(actions[-1])[2]
-        return Replay(self.game, env.get_state(), tuple(actions))
-
-    def _refusal(self, state: Words, action: int) -> str:
-        over = state[STATUS] != PLAYING
-        reason = "the game is over" if over else self.game.why_illegal(state, action)
-        return f"{self.game.action_names[action]} is not legal: {reason}"
-
-
-def replay(game: Game, link: Link) -> Replay:
+def replay(game: Game, link: Link) -> Knowledge:
     if link.position is not None:
         if link.deal is not None:
             raise ValueError("give a deal or a position, not both")
-        return Replay(game, game.position_state(link.position, seed=0)).after(link.moves)
+        return _from_position(game, link.position, link.moves)
     deal = parse_deal(link.deal or "", game)
     if deal is None:
         raise ValueError("give a deal or a position")
-    return Replay(game, game.deal_state(deal)).after(link.moves)
+    return Knowledge(game, game.deal_state(deal)).after(link.moves)
+
+
+def _from_position(game: Game, text: str, moves: tuple[str, ...]) -> Knowledge:
+    known = _recent.get((game, text))
+    if (
+        known is None
+        or moves[: len(known.moves)] != known.moves
+        or len(moves) > len(known.moves) + 1
+    ):
+        known = read_position(game, text)
+    known = known.after(moves[len(known.moves) :])
+    if len(_recent) >= _MOST_RECENT:
+        _recent.clear()
+    _recent[game, text] = known
+    return known

@@ -18,10 +18,10 @@ def refusal(replay: Replay | None, source: Spot, target: Spot | None) -> str:
     gestures = Gestures(replay.scene(), game.action_names)
     pile, goal = gestures.pile(source), target and gestures.pile(target)
     meant = gestures.meant(source, target and target.pile)
-    allowed = {*replay.legal_moves(), *map(game.action_name, game.run_moves(state))}
+    allowed = {*replay.legal_moves(), *map(game.action_name, replay.run_moves())}
     if legal := [move for move in meant if move in allowed]:
-        return f"That is legal: {game.move_text(state, game.action_id(legal[0]))}."
-    reasons = [game.why_illegal(state, game.action_id(move)) for move in meant]
+        return replay.conceal(f"That is legal: {game.move_text(state, game.action_id(legal[0]))}.")
+    reasons = [replay.why_illegal(game.action_id(move)) for move in meant]
     if reasons and (goal or len(set(reasons)) == 1):
         return _sentence(reasons[0])
     if not pile.cards:

@@ -22,15 +22,15 @@ def view_of(replay: Replay, reward: str = "progress") -> dict[str, Any]:
         score = game.kernels.score(state, game.score_names.index(reward))
         scene = scene._replace(notes=(f"{reward.capitalize()} {score:+g}", *scene.notes))
     lines = {move: [move] for move in legal}
-    for action, line in game.run_moves(state).items() if legal else ():
+    for action, line in replay.run_moves().items():
         lines[names[action]] = [names[step] for step in line]
-    gestures, question = Gestures(scene, names), getattr(replay, "question", None)
+    gestures, question = Gestures(scene, names), replay.question
     return {
         "scene": to_page(scene),
         "status": _STATUSES[int(state[STATUS])],
         "moves": len(replay.actions),
         "legal": legal,
-        "words": {move: game.move_text(state, game.action_id(move)) for move in lines},
+        "words": {m: replay.conceal(game.move_text(state, game.action_id(m))) for m in lines},
         "gestures": [
             msgspec.structs.asdict(gesture) | {"line": line}
             for move, line in lines.items()

@@ -38,6 +38,11 @@ class Knowledge:
     moves: tuple[str, ...] = ()
     """All that has happened since the start, as `after` takes it."""
 
+    @cached_property
+    def rules(self) -> Game:
+        """The game with the observation "full", which sampling and planning need."""
+        return self.game.with_observation("full")
+
     @property
     def is_over(self) -> bool:
         return bool(self.state[STATUS] != PLAYING)
@@ -64,11 +69,22 @@ class Knowledge:
     def legal_moves(self) -> list[str]:
         return [self.game.action_names[action] for action in np.flatnonzero(self.mask)]
 
+    def run_moves(self) -> dict[int, list[int]]:
+        """`Game.run_moves`, less any that names or needs an unknown card."""
+        names, runs = self.game.action_names, self.game.run_moves(self.state)
+        if self.question is None:
+            return {} if self.is_over else runs
+        return {
+            action: line
+            for action, line in runs.items()
+            if self.mask[line[0]] and all(self.conceal(names[a]) == names[a] for a in line)
+        }
+
     def scene(self) -> Scene:
         return self.game.scene(self.state, self.actions[-1] if self.actions else None)
 
     def position_text(self) -> str:
-        return str(self.game.board(self.game.observe(self.state)[0]))
+        return str(self.rules.board(self.rules.observe(self.state)[0]))
 
     def conceal(self, text: str) -> str:
         """Words about `state`, without the names of its stand-ins."""
@@ -79,9 +95,9 @@ class Knowledge:
 
     def samples(self, rng: np.random.Generator) -> Iterator[Words]:
         """Without end: states drawn uniformly from those that agree with what is known."""
-        observations = np.tile(self.game.observe(self.state)[0], (_SAMPLES_AT_ONCE, 1))
+        observations = np.tile(self.rules.observe(self.state)[0], (_SAMPLES_AT_ONCE, 1))
         while True:
-            yield from self.game.sample_states(observations, rng)
+            yield from self.rules.sample_states(observations, rng)
 
     def after(self, moves: Iterable[str]) -> Self:
         """The game after `moves`, or a ValueError that says why one is refused."""

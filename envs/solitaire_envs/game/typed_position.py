@@ -204,10 +204,13 @@ class TypedPosition(Knowledge):
         return self.conceal(super().why_illegal(action))
 
     def samples(self, rng: np.random.Generator) -> Iterator[Words]:
-        for cards, _ in fillings(self.game, self.form, self.start, rng):
-            state = self.game.blank_state()
-            self.game.place_piles(self._filled(cards), state)
-            yield state
+        for cards, state in fillings(self.game, self.form, self.start, rng):
+            yield self._state_with(cards) if self.actions else state
+
+    def _state_with(self, cards: list[int]) -> Words:
+        state = self.game.blank_state()
+        self.game.place_piles(self._filled(cards), state)
+        return state
 
     def after(self, moves: Iterable[str]) -> Self:
         return super().after(moves)._ready_to_ask()
@@ -283,19 +286,16 @@ class TypedPosition(Knowledge):
         game = self.game
         if not self.actions or self.state[STATUS] != PLAYING or not has_no_move(game, self.state):
             return self
-        samples = islice(self.samples(np.random.default_rng(0)), _SURE_OF_THE_END)
-        # Only unknown cards matter here, but samples forget the moves since the last progress.
-        if self._turned or (self._unknown and self._has_a_move_in_some(samples)):
+        if self._turned or (self._unknown and self._unknown_cards_could_save_it()):
             return self
         state = self.state.copy()
         state[STATUS] = LOST
         return replace(self, state=state)
 
-    def _has_a_move_in_some(self, samples: Iterable[Words]) -> bool:
-        afresh = self.game.blank_state()
-        self.game.place_piles(self._filled(self.cards), afresh)
-        if not has_no_move(self.game, afresh):
-            return False
+    def _unknown_cards_could_save_it(self) -> bool:
+        if not has_no_move(self.game, self._state_with(self.cards)):
+            return False  # it is the rule against repeating positions that leaves no move
+        samples = islice(self.samples(np.random.default_rng(0)), _SURE_OF_THE_END)
         return not all(has_no_move(self.game, state) for state in samples)
 
 

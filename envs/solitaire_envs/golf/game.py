@@ -61,7 +61,13 @@ class Golf(Game):
     @property
     def board_form(self) -> BoardForm:
         return BoardForm(
-            Line("column"), 7, (Line("waste", "first"), Line("stock", "last")), "stock"
+            Line("column"),
+            7,
+            (
+                Line("waste", "first", is_heap=True, aliases=("foundation", "foundations")),
+                Line("stock", "last"),
+            ),
+            "stock",
         )
 
     def piles_of(self, state: Words) -> Piles:

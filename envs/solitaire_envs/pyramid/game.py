@@ -15,6 +15,7 @@ from solitaire_envs.pyramid.card_view import CARD_VIEW
 from solitaire_envs.pyramid.deals import FORMATS
 from solitaire_envs.pyramid.observation import LAYOUT, observe
 from solitaire_envs.pyramid.planning import PLANNING
+from solitaire_envs.pyramid.removed import choose_removed
 from solitaire_envs.pyramid.scene import scene_of
 from solitaire_envs.pyramid.validity import is_valid
 from solitaire_envs.render.scene import Scene
@@ -60,7 +61,8 @@ class Pyramid(Game):
 
     @property
     def board_form(self) -> BoardForm:
-        others = Line("waste"), Line("stock", "last"), Line("foundation")
+        gone = Line("foundation", is_heap=True, aliases=("gone", "removed"), choose=choose_removed)
+        others = Line("waste"), Line("stock", "last"), gone
         counts = ("passes left",) * bool(self.passes)
         return BoardForm(Line("row", marks=(GAP,)), 7, others, "foundation", counts)
 

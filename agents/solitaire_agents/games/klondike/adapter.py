@@ -29,7 +29,7 @@ class StockAdapter(TableAdapter):
         if self._table.passes is None:
             stock, waste = observation[_STOCK], observation[_WASTE]
             size = np.count_nonzero(observation[_STOCK_SIZE])
-            unknown = size > stock.sum() or any(stock[c] or waste[c] for c in self.forgotten)
+            unknown = size > stock.sum() or any(stock[c] or waste[c] for c in self.unknown)
             # A look that has emptied the stock ends by turning the waste over.
             self._looking = bool(unknown or (self._looking and not size and waste.any()))
         self.opening_reason = _WHY if self._looking else ""

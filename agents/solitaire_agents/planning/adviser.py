@@ -1,0 +1,209 @@
+"""What an agent says about a game in play, for the browser, the terminal and `analyse`."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from solitaire_agents.agent import Agent, as_action, game_seen_by
+from solitaire_agents.kit import OnProgress
+from solitaire_agents.planning.adapter import TableAdapter
+from solitaire_agents.planning.chances import Chance, playout_agent, win_chances
+from solitaire_agents.planning.phrases import Line, first_line, foreseeable, whole_moves, words_for
+from solitaire_agents.planning.solver import SolverAgent
+from solitaire_agents.support.blame import blamed
+from solitaire_envs.arrays import Bools, Bytes
+from solitaire_envs.game.knowledge import Knowledge
+from solitaire_envs.support.checks import check_action
+
+_HINTS = 3
+_SAMPLES, _SECONDS = 400, 5
+
+
+class Hint(NamedTuple):
+    moves: tuple[str, ...]
+    words: str
+    share: float | None = None
+    """A probability or a win chance, as the advice says."""
+    interval: tuple[float, float] | None = None
+
+
+class Advice(NamedTuple):
+    text: str
+    hints: Sequence[Hint] = ()
+    """The first is the move that the agent makes."""
+
+
+def hint_for(known: Knowledge, line: Line, *figures: Any) -> Hint:
+    names = known.game.action_names
+    return Hint(tuple(names[action] for action in line), words_for(known, line), *figures)
+
+
+class _Choice(NamedTuple):
+    line: Line
+    """Empty if the agent concedes."""
+    reason: str = ""
+    probabilities: dict[Line, float] | None = None
+    remark: str = ""
+
+
+class Adviser:
+    """One agent's advice through one game.
+
+    The agent is asked once in each position, as in an environment, however often a hint is wanted.
+    So it keeps its plans and its memory, and following its hints plays its own game.
+    """
+
+    def __init__(self, name: str, agent: Agent, seed: int, source: object = None) -> None:
+        """`agent` was made from `source` and `seed`. The search's hints come with win chances."""
+        self._name, self._seed = name, seed
+        self._shows_chances = isinstance(source, str) and source.partition(":")[0] == "search"
+        self._agent: Any = agent
+        self._history: tuple[str, ...] = ()
+        """The moves up to the end of the agent's last line."""
+        self._asked: int | None = None
+        """How many of them had been made when it chose that line."""
+        self._choices: dict[int, _Choice] = {}
+        """By the number of moves made."""
+
+    def move(self, known: Knowledge) -> Advice:
+        """The agent's move, without figures."""
+        choice = self._choose(known, False)
+        return choice if isinstance(choice, Advice) else self._advice(known, choice)
+
+    def hint(self, known: Knowledge, on_progress: OnProgress | None = None) -> Advice:
+        """The agent's move, and then the next best, with their probabilities or win chances."""
+        choice = self._choose(known, not self._shows_chances)
+        if isinstance(choice, Advice):
+            return choice
+        text, hints = self._advice(known, choice)
+        if choice.line and self._shows_chances:
+            lines = list(dict.fromkeys([choice.line, *whole_moves(known)]))
+            chances = win_chances(known, lines, _SAMPLES, 0, on_progress, _SECONDS)
+            rated = list(zip(lines, chances, strict=True))
+            rated[1:] = sorted(rated[1:], key=lambda pair: -pair[1].wins)[: _HINTS - 1]
+            hints = [
+                hint_for(known, line, c.estimate.value, None if c.exact else c.estimate[1:])
+                for line, c in rated
+            ]
+            text += " " + whose_chances(known, [chance for _, chance in rated])
+        elif choice.line and not choice.reason and (shares := choice.probabilities):
+            others = sorted(shares.keys() - {choice.line}, key=lambda line: (-shares[line], line))
+            lines = [choice.line, *(line for line in others if shares[line] > 0)][:_HINTS]
+            hints = [hint_for(known, line, shares.get(line, 0.0)) for line in lines]
+            text += f" The figures are {self._name}'s probabilities for its moves, not win chances."
+        return Advice(text + choice.remark + unnamed_remark(known), hints)
+
+    def _advice(self, known: Knowledge, choice: _Choice) -> Advice:
+        if not choice.line:
+            return Advice(f"{self._name} sees no way forward, and would concede.")
+        hint = hint_for(known, choice.line)
+        reason = f" It {choice.reason}." if choice.reason else ""
+        return Advice(f"{self._name} suggests: {hint.words}.{reason}", [hint])
+
+    def _choose(self, known: Knowledge, with_probabilities: bool) -> _Choice | Advice:
+        """Advice without hints, if there is no move to give."""
+        question, made = known.question, len(known.moves)
+        if known.is_over:
+            return Advice("The game is over.")
+        if question and not known.mask.any():
+            return Advice(f"First say which card lies in {question.places[0]}.")
+        if made in self._choices and known.moves == self._history[:made]:
+            return self._choices[made]
+        with blamed(f"{self._name} failed"):
+            self._catch_up(known)
+            choice = self._ask(known, with_probabilities)
+        if isinstance(choice, _Choice):
+            self._history += tuple(known.game.action_names[action] for action in choice.line)
+            rest = {made + n: _Choice(choice.line[n:]) for n in range(1, len(choice.line))}
+            self._choices |= {made: choice} | rest
+        return choice
+
+    def _catch_up(self, known: Knowledge) -> None:
+        """After an undo the agent starts afresh, so that it remembers no card from the future."""
+        asked, agent = self._asked, self._agent
+        if asked is None or known.moves[:asked] != self._history[:asked]:
+            self._choices.clear()
+            if asked is not None and hasattr(agent, "reseed"):
+                agent.reseed(self._seed)
+            agent.reset()
+        self._choices = {
+            made: choice
+            for made, choice in self._choices.items()
+            if made <= (asked or 0) or known.moves[:made] == self._history[:made]
+        }
+        self._history, self._asked = known.moves, len(known.moves)
+        if isinstance(agent, TableAdapter):
+            agent.unknown = known.unnamed
+
+    def _ask(self, known: Knowledge, with_probabilities: bool) -> _Choice | Advice:
+        game, agent = known.game, self._agent
+        shares, remark = None, ""
+        if with_probabilities and hasattr(agent, "probabilities"):
+            shares, remark = self._probabilities(known)
+        action = self._act(known)
+        if action is None and not known.question:
+            return _Choice(())
+        if action is None or not known.mask[action]:
+            if action is None or (known.question and game.observe(known.state)[1][action]):
+                return Advice(f"{self._name} needs more to go on.{unnamed_remark(known)}")
+            move, reason = game.action_names[action], known.why_illegal(action)
+            return Advice(f"{self._name} chose {move}, which is not legal: {reason}.")
+        line: Line = (action,)
+        if isinstance(agent, TableAdapter):
+            line = foreseeable(known, [action, *agent.plan])
+        elif isinstance(agent, SolverAgent):
+            line = first_line(known, [action, *agent.plan])
+        reason = agent.opening_reason if isinstance(agent, TableAdapter) else ""
+        # The player may make the whole line without asking again, so the agent makes it now.
+        for move in line[:-1]:
+            known = known.after([game.action_names[move]])
+            self._act(known)
+        return _Choice(line, reason, shares, remark)
+
+    def _inputs(self, known: Knowledge) -> tuple[Bytes, Bools]:
+        return game_seen_by(self._agent, known.game).observe(known.state)[0], known.mask.copy()
+
+    def _act(self, known: Knowledge) -> int | None:
+        action = as_action(self._agent.act(*self._inputs(known)))
+        return None if action is None else check_action(action, len(known.mask))
+
+    def _probabilities(self, known: Knowledge) -> tuple[dict[Line, float] | None, str]:
+        """Those of the legal lines, adding up to 1; and a remark if they did not."""
+        inputs = self._inputs(known)
+        if isinstance(self._agent, TableAdapter):
+            given = self._agent.line_probabilities(*inputs)
+        else:
+            values = np.asarray(self._agent.probabilities(*inputs), float).ravel()
+            if len(values) != len(known.mask):
+                return None, f" It gave {len(values)} probabilities for {len(known.mask)} actions."
+            given = [([action], values[action]) for action in np.flatnonzero(known.mask).tolist()]
+        total = float(sum(share for _, share in given))
+        if not 0 < total < np.inf or min(share for _, share in given) < 0:
+            return None, " Its probabilities are left out: they are negative, NaN or all zero."
+        shares = dict[Line, float]()
+        for moves, share in given:
+            if line := foreseeable(known, moves):
+                shares[line] = shares.get(line, 0.0) + float(share) / total
+        scaled = f" They added up to {total:.3g} for the legal moves, and have been scaled to 1."
+        return shares, scaled if abs(total - 1) > 0.01 else ""
+
+
+def whose_chances(known: Knowledge, chances: Sequence[Chance]) -> str:
+    """A sentence that says whose play the chances assume."""
+    played = [chance.games for chance in chances if not chance.exact]
+    if not played:
+        return "No card is in doubt, so the win chances are exact: they assume the solver's play."
+    exact = " Those without one are the solver's exact verdicts." * (len(played) < len(chances))
+    return (
+        f"The win chances assume that {playout_agent(known.game)} plays on, seeing no hidden card. "
+        f"Each comes from {played[0]:,} games, with a 95% interval.{exact}"
+    )
+
+
+def unnamed_remark(known: Knowledge) -> str:
+    if known.question is None:
+        return ""
+    places = known.question.places
+    listed = "; ".join(places[:3]) + "; and more" * (len(places) > 3)
+    return f" Moves that depend on a card in view which you have not named are left out ({listed})."

@@ -1,0 +1,167 @@
+"""Fair chances of winning: games are played out from samples of what the player does not know."""
+
+import functools
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from solitaire_agents.engine.compiling import announced
+from solitaire_agents.kit import OnProgress, kit_for
+from solitaire_agents.network.catalog import rules_for, shipped_archive
+from solitaire_agents.network.player import NetworkAgent
+from solitaire_agents.planning.adapter import TableAdapter, on_table
+from solitaire_agents.planning.solver import decide
+from solitaire_agents.support.estimates import Estimate, wilson
+from solitaire_envs import Game
+from solitaire_envs.arrays import Bools, Words
+from solitaire_envs.game import STATUS, WON
+from solitaire_envs.game.belief import Belief
+from solitaire_envs.game.knowledge import Knowledge
+from solitaire_envs.support.checks import whole_number
+
+MOST_SAMPLES = 100_000
+_FIRST_ROUND, _MOST_GAMES_AT_ONCE = 8, 4096
+_SAMPLES_THAT_SETTLE = 64  # if so many are alike, no card is in doubt
+
+
+class Chance(NamedTuple):
+    wins: int
+    games: int
+    exact: bool = False
+    """Whether no card is in doubt and the solver decided it, so that this is for the best play."""
+
+    @property
+    def estimate(self) -> Estimate:
+        return Estimate(*[self.wins / self.games] * 3) if self.exact else wilson(*self[:2])
+
+
+@functools.lru_cache(8)
+def _policy(game: Game) -> tuple[NetworkAgent | None, Game]:
+    """The game's `policy`, if it has one for these options, and the rules that it thinks in."""
+    with suppress(ValueError):
+        archive = shipped_archive("policy", game)
+        rules = rules_for(archive, game)
+        with announced("the network"):
+            return NetworkAgent(archive, rules), rules
+    return None, game
+
+
+def playout_agent(game: Game) -> str:
+    """The name of the agent whose play the chances assume."""
+    return "policy" if _policy(game.with_observation("full"))[0] else "random"
+
+
+def is_in_doubt(known: Knowledge) -> bool:
+    """Whether the cards could lie in more than one way."""
+    samples = islice(known.samples(np.random.default_rng(0)), _SAMPLES_THAT_SETTLE)
+    first = next(samples)
+    return any((state != first).any() for state in samples)
+
+
+def win_chances(
+    known: Knowledge,
+    lines: Sequence[Sequence[int]],
+    samples: int,
+    seed: int | None = 0,
+    on_progress: OnProgress | None = None,
+    seconds: float = np.inf,
+) -> list[Chance]:
+    """How often `playout_agent` wins after each line of moves, on the same sampled states.
+
+    The lines must be legal whatever the unknown cards are. After `seconds`, sampling stops early.
+    """
+    samples, rng = whole_number("samples", samples, 1, MOST_SAMPLES), np.random.default_rng(seed)
+    game, stream, done = known.rules, known.samples(rng), 0
+    verdicts = ["unknown"] * len(lines)
+    if not is_in_doubt(known):
+        # The state itself, since forward moves depend on the moves before, which samples forget.
+        budget = kit_for(game).search.exact_budget
+        verdicts = [decide(game, _after(game, known.state, line), budget)[0] for line in lines]
+    open_lines = [n for n, verdict in enumerate(verdicts) if verdict == "unknown"]
+    wins, size = np.zeros(len(lines), np.int64), _FIRST_ROUND
+    _policy(game)
+    started = time.monotonic()
+
+    def pulse() -> None:
+        if on_progress:
+            share = max(done / samples, (time.monotonic() - started) / seconds)
+            on_progress(round(100 * min(share, 1)), 100)
+
+    while open_lines and size > 0:
+        roots = list(islice(stream, min(size, samples - done)))
+        states = np.array([_after(game, root, lines[n]) for root in roots for n in open_lines])
+        won = _play_out(known, states, rng, pulse)
+        wins[open_lines] += won.reshape(len(roots), -1).sum(axis=0)
+        done += len(roots)
+        in_time = done * (seconds / max(time.monotonic() - started, 1e-6) - 1)
+        most = max(1, _MOST_GAMES_AT_ONCE // len(open_lines))
+        size = int(min(samples - done, 4 * done, most, in_time))
+    return [
+        Chance(int(wins[n]), done)
+        if verdict == "unknown"
+        else Chance((done or samples) * (verdict == "winnable"), done or samples, exact=True)
+        for n, verdict in enumerate(verdicts)
+    ]
+
+
+def _after(game: Game, state: Words, line: Sequence[int]) -> Words:
+    state = state.copy()
+    for action in line:
+        game.kernels.play(state, action)
+    return state
+
+
+def _play_out(
+    known: Knowledge, states: Words, rng: np.random.Generator, pulse: Callable[[], None]
+) -> Bools:
+    """Whether each game is won. The agent makes the moves that it would in an environment."""
+    (agent, rules), forgotten = _policy(known.rules), known.forgotten
+    copies: Words = np.arange(len(states))
+    adapter = on_table(agent, known.rules) if agent and rules != known.rules else None
+    if isinstance(adapter, TableAdapter):
+        shown = [adapter.play_opening(state, forgotten) for state in states]
+        forgotten = frozenset() if all(shown) else forgotten
+    states = np.array([rules.adopt(state) for state in states])
+    if agent and not forgotten:  # it makes no random choices, so one game stands for all alike
+        states, copies = np.unique(states, axis=0, return_inverse=True)
+    rows, unnamed = list(states), known.unnamed
+    beliefs = [Belief(rules, row, unnamed, rng) for row in rows] if agent and forgotten else None
+    for _ in _steps(rules, agent, rows, beliefs, rng):
+        pulse()
+    return np.array([state[STATUS] == WON for state in rows])[copies.ravel()]
+
+
+def _steps(
+    game: Game,
+    agent: NetworkAgent | None,
+    states: list[Words],
+    beliefs: list[Belief] | None,
+    rng: np.random.Generator,
+) -> Iterator[None]:
+    """Play all the games to their ends in step, and yield after each move."""
+    observations = np.empty((len(states), game.layout.size), np.uint8)
+    masks = np.empty((len(states), len(game.action_names)), np.bool_)
+    outputs, spare_mask = list(zip(observations, masks, strict=True)), masks[0].copy()
+    play, observe, live = game.kernels.play, game.kernels.observe, list(range(len(states)))
+    for _ in range(game.step_limit):
+        going = list[int]()
+        for index in live:
+            if not states[index][STATUS] and not observe(states[index], *outputs[len(going)]):
+                if beliefs:
+                    observe(beliefs[index].state, outputs[len(going)][0], spare_mask)
+                going.append(index)
+        if not going:
+            return
+        live, seen, legal = going, observations[: len(going)], masks[: len(going)]
+        actions = (
+            agent.act_batch(seen, legal) if agent else (legal + rng.random(legal.shape)).argmax(1)
+        )
+        for index, action in zip(live, actions.tolist(), strict=True):
+            play(states[index], action)
+            if beliefs:
+                beliefs[index].follow(states[index], action)
+        yield
