@@ -4,6 +4,8 @@ from .benchmark.analysis import analyse_position as analyse_position
 from .benchmark.comparison import compare as compare
 from .benchmark.datasets import export as export
 from .benchmark.run import bench as bench
+from .benchmark.suites.run import suite as suite
+from .benchmark.verification import verify as verify
 from .engine.features import Features as Features
 from .kit import Kit as Kit
 from .kit import register_kit as register_kit

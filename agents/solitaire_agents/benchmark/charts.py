@@ -7,8 +7,11 @@ import math
 import textwrap
 from typing import NamedTuple
 
+from solitaire_agents.benchmark.statistics import Estimate
 from solitaire_agents.benchmark.summary import Summary
+from solitaire_agents.benchmark.tables import marked, name_of
 from solitaire_agents.support.blame import printable
+from solitaire_agents.support.plotting import drawing
 
 _MARGIN = 5.0  # percent, for the outer ticks' labels
 _MOST_STEPS = 6
@@ -34,59 +37,58 @@ class Chart(NamedTuple):
 
 
 def round_ticks(low: float, high: float) -> list[float]:
-    """A few multiples of 1, 2 or 5 times a power of ten, which take in `low`, `high` and 0."""
+    """A few round numbers, which take in `low`, `high` and 0."""
+    with drawing():
+        from matplotlib.ticker import MaxNLocator
+
     low, high = min(low, 0), max(high, 0)
-    if low == high:
-        high = 1
-    power = 10.0 ** math.floor(math.log10((high - low) / _MOST_STEPS))
-    for step in (power * factor for factor in (1, 2, 5, 10, 20)):
-        first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
-        if last - first <= _MOST_STEPS:
-            break
-    return [round(step * count, 12) for count in range(first, last + 1)]
-
-
-class _Axis:
-    """Shares, with ticks in hundredths."""
-
-    def __init__(self, shares: list[float]) -> None:
-        self._ticks = round_ticks(100 * min(shares), 100 * max(shares))
-
-    def at(self, share: float) -> float:
-        low, high = self._ticks[0], self._ticks[-1]
-        return round(_MARGIN + (100 - 2 * _MARGIN) * (100 * share - low) / (high - low), 2)
-
-    def ticks(self, form: str) -> list[tuple[float, str]]:
-        return [(self.at(tick / 100), form.format(tick) if tick else "0") for tick in self._ticks]
+    locator = MaxNLocator(_MOST_STEPS - 1, steps=[1, 2, 5, 10])
+    return [round(float(tick), 12) for tick in locator.tick_values(low, high if high > low else 1)]
 
 
 def charts_of(summary: Summary) -> list[Chart]:
-    return [_wins(summary), *([_differences(summary)] if summary.pairs else [])]
+    """The objective comes first."""
+    names = [name_of(result, summary) for result in summary.agents]
+    pairs = [f"{pair.first} − {pair.second}" for pair in summary.pairs]
+    charts, score = [], summary.objective
+    if score != "win":
+        means = [("bar", n, r.scores[score]) for n, r in zip(names, summary.agents, strict=True)]
+        gaps = [("point", n, p.scores[score]) for n, p in zip(pairs, summary.pairs, strict=True)]
+        charts.append(_chart(f"Mean {score} score", "scores.svg", means, 1, "{:+.2f}", "{:+g}"))
+        title = f"Differences in {score} score"
+        charts.append(_chart(title, "score-differences.svg", gaps, 1, "{:+.2f}", "{:+g}"))
+    wins = [("bar", name, r.win_rate) for name, r in zip(names, summary.agents, strict=True)]
+    for label, win_rate, _, sees in summary.references:
+        wins.append(("known", marked(label, sees), Estimate(win_rate, -math.inf, math.inf)))
+    gaps = [("point", name, p.difference) for name, p in zip(pairs, summary.pairs, strict=True)]
+    charts.append(_chart("Games won", "wins.svg", wins, 100, "{:.1f}%", "{:g}%"))
+    charts.append(
+        _chart("Differences, in points", "differences.svg", gaps, 100, "{:+.1f}", "{:+g}")
+    )
+    return [chart for chart in charts if chart.rows]
 
 
-def _lines(name: str, sees_hidden_cards: bool = False) -> list[str]:
-    return textwrap.wrap(printable(name) + " (sees hidden cards)" * sees_hidden_cards, _LINE)
+def _chart(
+    title: str,
+    file: str,
+    entries: list[tuple[str, str, Estimate]],
+    scale: int,
+    figure_form: str,
+    tick_form: str,
+) -> Chart:
+    """`entries` are each row's kind, name and estimate, which is shown times `scale`."""
+    ends = [scale * end for _, _, estimate in entries for end in estimate if math.isfinite(end)]
+    ticks = round_ticks(min(ends, default=0), max(ends, default=0))
 
+    def at(number: float) -> float:
+        share = (number - ticks[0]) / (ticks[-1] - ticks[0])
+        return round(_MARGIN + (100 - 2 * _MARGIN) * share, 2)
 
-def _wins(summary: Summary) -> Chart:
-    ends = [result.win_rate.high for result in summary.agents]
-    axis = _Axis(ends + [known.win_rate for known in summary.references])
     rows = []
-    for result in summary.agents:
-        value, low, high = result.win_rate
-        name = _lines(result.agent, result.sees_hidden_cards)
-        rows.append(Row(name, f"{value:.1%}", axis.at(value), (axis.at(low), axis.at(high)), "bar"))
-    for known in summary.references:
-        name = _lines(known.label, known.sees_hidden_cards)
-        rows.append(Row(name, f"{known.win_rate:.1%}", axis.at(known.win_rate), None, "known"))
-    return Chart("Games won", "wins.svg", axis.at(0), axis.ticks("{:g}%"), rows)
-
-
-def _differences(summary: Summary) -> Chart:
-    axis = _Axis([end for pair in summary.pairs for end in pair.difference])
-    rows = []
-    for pair in summary.pairs:
-        value, low, high = pair.difference
-        name, interval = _lines(f"{pair.first} − {pair.second}"), (axis.at(low), axis.at(high))
-        rows.append(Row(name, f"{100 * value:+.1f}", axis.at(value), interval, "point"))
-    return Chart("Differences, in points", "differences.svg", axis.at(0), axis.ticks("{:+g}"), rows)
+    for kind, name, estimate in entries:
+        value, low, high = (scale * number for number in estimate)
+        interval = (at(low), at(high)) if math.isfinite(high) else None
+        lines = textwrap.wrap(printable(name), _LINE)
+        rows.append(Row(lines, figure_form.format(value), at(value), interval, kind))
+    labels = [(at(tick), tick_form.format(tick) if tick else "0") for tick in ticks]
+    return Chart(title, file, at(0), labels, rows)

@@ -1,11 +1,18 @@
 """The agents of one call of `bench`, with groups taken apart into their runs."""
 
+import warnings
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from solitaire_agents.benchmark.records import Lineup
+from solitaire_agents.learning.folder import read_plan
+from solitaire_agents.learning.validation import validation_deals
 from solitaire_agents.players.catalog import Source, label_agents, source_of
-from solitaire_agents.support import groups
-from solitaire_envs import Game
+from solitaire_agents.support import groups, suites
+from solitaire_agents.support.environments import Variant, short_id
+from solitaire_envs import Deal, Game
 
 
 class Entrants(NamedTuple):
@@ -14,11 +21,11 @@ class Entrants(NamedTuple):
     lineup: Lineup
 
 
-def entrants_of(agents: Any, game: Game) -> Entrants:
+def entrants_of(agents: Any, variant: Variant) -> Entrants:
     """A group is a folder from `train --seeds`, or a list of agents."""
     found = Entrants({}, {})
     for label, agent in label_agents(agents).items():
-        source, seeds = source_of(agent, game), None
+        source, seeds = _source_for(agent, variant), None
         if source.kind == "weights" and groups.is_group(source.value):
             folder = source.value
             seeds = {
@@ -28,7 +35,7 @@ def entrants_of(agents: Any, game: Game) -> Entrants:
         elif isinstance(agent, list | tuple):
             if not agent:
                 raise ValueError(f"the group {label!r} is empty")
-            seeds = {place: source_of(each, game) for place, each in enumerate(agent)}
+            seeds = {place: _source_for(each, variant) for place, each in enumerate(agent)}
         found.lineup[label] = {str(n): f"{label}/seed-{n}" for n in seeds} if seeds else None
         members = (
             {f"{label}/seed-{n}": each for n, each in seeds.items()} if seeds else {label: source}
@@ -38,3 +45,38 @@ def entrants_of(agents: Any, game: Game) -> Entrants:
                 raise ValueError(f"agent {name!r} is named twice")
             found.sources[name] = each.anywhere()
     return found
+
+
+def warn_of_known_deals(sources: dict[str, Source], game: Game, deals: Sequence[Deal]) -> None:
+    """Say if a run learned from any of `deals`, or had its checkpoint chosen by them."""
+    for label, source in sources.items():
+        paths = [source.value] if source.kind == "weights" else source.options.values()
+        for path in (Path(each) for each in paths if isinstance(each, str | Path)):
+            if count := _count_known(path, game, deals):
+                warnings.warn(
+                    f"{label} was trained or validated on {count:,} of these {len(deals):,} "
+                    "deals, so its figures overstate how it plays new ones",
+                    stacklevel=3,
+                )
+
+
+def _count_known(weights: Path, game: Game, deals: Sequence[Deal]) -> int:
+    """Deals are compared by their cards, since one deal has several names."""
+    with suppress(OSError, ValueError):  # it may be no run, or a file taken out of its run
+        plan = read_plan(weights if weights.is_dir() or not weights.exists() else weights.parent)
+        known, validated = set(map(game.deal_text, plan.deals or ())), validation_deals(plan)
+        if known or not isinstance(deals, range):
+            numbers = sum(isinstance(deal, int) and deal in validated for deal in deals)
+            return numbers + sum(game.deal_text(deal) in known for deal in deals)
+    return 0
+
+
+def _source_for(agent: Any, variant: Variant) -> Source:
+    """A folder from `train --suite` stands for its run of this game."""
+    source = source_of(agent, variant.game)
+    if source.kind != "weights" or not suites.is_suite(source.value):
+        return source
+    run = suites.task_folder(source.value, short_id(variant.env_id))
+    if not run.is_dir():
+        raise ValueError(f"{source.value} has no run for {run.name}")
+    return source._replace(value=run)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from solitaire_agents.benchmark.dispatch import Dispatcher, Workers
-from solitaire_agents.benchmark.entrants import entrants_of
+from solitaire_agents.benchmark.entrants import entrants_of, warn_of_known_deals
 from solitaire_agents.benchmark.ledger import Ledger, describe_deals
 from solitaire_agents.benchmark.outputs import write_outputs
 from solitaire_agents.benchmark.playing import Place, Setup, Task
@@ -57,7 +57,7 @@ def bench(
     if flag("retry_errors", retry_errors) and out is None:
         raise ValueError("--retry-errors plays stored games again, so it needs their --out folder")
     game = unwrap(variant.make()).game
-    (sources, lineup), chosen = entrants_of(agents, game), deals_of(deals, game)
+    (sources, lineup), chosen = entrants_of(agents, variant), deals_of(deals, game)
     setup = Setup(uuid.uuid4().hex, *variant, seed, sources)
     with ExitStack() as stack:
         stack.callback(setup.forget)
@@ -66,6 +66,7 @@ def bench(
         stack.callback(os.chdir, home)  # an agent may wander off
         made = {label: setup.prepare(Task(label, [])) for label in sources}
         os.chdir(home)
+        warn_of_known_deals(sources, game, chosen)
         header = new_header(variant.env_id, game, variant.options, chosen, seed)
         ledger = open_ledger(stack, folder, header | {"agents": list(sources)}, chosen)
         dispatcher = Dispatcher(setup, made, workers, folder)

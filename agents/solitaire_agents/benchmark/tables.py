@@ -24,9 +24,9 @@ def _duration(seconds: float) -> str:
     return f"{seconds:.2f} s" if seconds >= 0.1 else f"{1000 * seconds:.1f} ms"
 
 
-def score_interval(estimate: Estimate) -> str:
+def score_interval(estimate: Estimate, form: str = "{:+.2f}") -> str:
     _, low, high = estimate
-    return "unknown" if math.isinf(high) else f"{low:+.2f} to {high:+.2f}"
+    return "unknown" if math.isinf(high) else f"{form.format(low)} to {form.format(high)}"
 
 
 def marked(name: str, sees_hidden_cards: bool) -> str:

@@ -20,8 +20,10 @@ from solitaire_agents.cli import (
     serve,
     solve,
     speed,
+    suite,
     train,
     train_scorer,
+    verify,
     watch,
 )
 
@@ -35,6 +37,8 @@ app = typer.Typer(
 app.command("list")(listing.command)
 app.command("train")(train.command)
 app.command("bench")(bench.command)
+app.command("suite")(suite.command)
+app.command("verify")(verify.command)
 app.command("compare")(compare.command)
 app.command("analyse")(analyse.command)
 app.command("export")(export.command)

@@ -8,6 +8,17 @@ from solitaire_agents.cli import flags
 if TYPE_CHECKING:
     from solitaire_agents.benchmark import Summary
 
+Out = Annotated[
+    Path | None, typer.Option(help="A folder for records and reports; needed to carry on later.")
+]
+Scheduler = Annotated[str | None, typer.Option(help="A Dask scheduler's address.")]
+TimeLimit = Annotated[
+    float | None, typer.Option(metavar="SECONDS", help="A game that takes longer is lost.")
+]
+RetryErrors = Annotated[
+    bool, typer.Option("--retry-errors", help="Play stored games that ended in an error again.")
+]
+
 
 def command(
     agent: Annotated[list[str], typer.Option(help=f"{flags.AGENT} Repeat to compare.")],
@@ -15,29 +26,21 @@ def command(
     deals: Annotated[
         str, typer.Option(metavar="N|FILE", help="Deals 0 to N-1, or a file.")
     ] = "1000",
-    out: Annotated[
-        Path | None,
-        typer.Option(help="A folder for records and reports; needed to carry on later."),
-    ] = None,
+    out: Out = None,
     option: flags.Options = None,
     seed: flags.Seed = 0,
     jobs: flags.Jobs = 1,
-    scheduler: Annotated[str | None, typer.Option(help="A Dask scheduler's address.")] = None,
+    scheduler: Scheduler = None,
     winnable: Annotated[
         bool, typer.Option("--winnable", help="Also report wins among the winnable deals.")
     ] = False,
-    time_limit: Annotated[
-        float | None, typer.Option(metavar="SECONDS", help="A game that takes longer is lost.")
-    ] = None,
-    retry_errors: Annotated[
-        bool, typer.Option("--retry-errors", help="Play stored games that ended in an error again.")
-    ] = False,
+    time_limit: TimeLimit = None,
+    retry_errors: RetryErrors = False,
     deal_format: flags.DealFormat = None,
 ) -> None:
     """Compare agents on the same deals."""
     from solitaire_agents import bench
     from solitaire_agents.cli.terminal import on_interrupt, progress_bar
-    from solitaire_agents.support.blame import printable
 
     env_id, options, game = flags.rules(env, "bench", option)
     advice = "The same command carries on." if out else "With --out, a benchmark can carry on."
@@ -59,10 +62,16 @@ def command(
     print_summary(summary)
     if out:
         total = sum(result.games for result in summary.agents)
-        print(f"Reused {summary.reused:,} stored games, and played {total - summary.reused:,}.")
-        for label, check in summary.reuse_checks.items():
-            print(printable(f"Stored games of {label}: {check}."))
+        print_reuse(summary.reused, total, summary.reuse_checks)
         print(f"Report: {out / 'report.html'}")
+
+
+def print_reuse(reused: int, total: int, checks: dict[str, str]) -> None:
+    from solitaire_agents.support.blame import printable
+
+    print(f"Reused {reused:,} stored games, and played {total - reused:,}.")
+    for label, check in checks.items():
+        print(printable(f"Stored games of {label}: {check}."))
 
 
 def print_summary(summary: "Summary") -> None:

@@ -10,8 +10,14 @@ def command(
     figure: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also draw a PDF, SVG or PNG.")
     ] = None,
+    metric: Annotated[
+        str | None,
+        typer.Option(
+            metavar="SCORE", help="win, or a score such as vegas. [default: the objective]"
+        ),
+    ] = None,
 ) -> None:
     """Join results into one table of games by agents; or draw runs' learning curves."""
     from solitaire_agents.benchmark.comparison import compare
 
-    print(compare(results, form, figure), end="")
+    print(compare(results, form, figure, metric=metric), end="")

@@ -21,6 +21,7 @@ from solitaire_agents.support.options import parse_pairs
 from solitaire_envs import Game
 from solitaire_envs.support.checks import unknown_name, whole_number
 
+_NETWORK_OPTIONS = {"scorer", "evaluation"}
 _LABELLED = re.compile(r"([^=:/\\]+)=(.+)", re.DOTALL)
 
 
@@ -34,8 +35,8 @@ class Source(NamedTuple):
     def anywhere(self) -> "Source":
         """The same for a worker in any folder."""
         value, options = self.value, dict(self.options)
-        if self.kind == "built-in" and "scorer" in options:
-            options["scorer"] = _anywhere(options["scorer"])
+        if self.kind == "built-in":
+            options |= {k: _anywhere(options[k]) for k in options.keys() & _NETWORK_OPTIONS}
         elif self.kind == "code" and value.rpartition(":")[0].endswith(".py"):
             value = str(Path(value).absolute())
         elif isinstance(value, Path):

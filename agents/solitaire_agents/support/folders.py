@@ -1,24 +1,49 @@
 """Output folders that one process at a time may write to."""
 
+import errno
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, SoftFileLock, Timeout
 
-_LOCK = ".lock"
+_LOCK, _SOFT_SUFFIX = ".lock", ".soft"
+_NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP)
 
 
 def is_vacant(folder: Path) -> bool:
     """Whether `folder` holds nothing, apart from what a process killed at its start may leave."""
     if folder.exists() and not folder.is_dir():
         raise ValueError(f"{folder} is a file, not a folder")
-    return all(_is_draft(path) or path.name == _LOCK for path in folder.glob("*"))
+    return all(
+        _is_draft(path) or path.name.removesuffix(_SOFT_SUFFIX) == _LOCK
+        for path in folder.glob("*")
+    )
 
 
 def _is_draft(path: Path) -> bool:
     return path.name.startswith(".") and path.name.endswith(".tmp")
+
+
+def acquire(path: Path, busy: str, wait: float = 0) -> BaseFileLock:
+    """A held lock, or else a ValueError that says `busy`.
+
+    Where the file system has no locks, as on some NFS, a file's existence stands in for one.
+    """
+    lock: BaseFileLock = FileLock(path, timeout=wait, thread_local=False)
+    try:
+        try:
+            lock.acquire()
+        except OSError as error:
+            if error.errno not in _NO_LOCKS:
+                raise
+            lock = SoftFileLock(f"{path}{_SOFT_SUFFIX}", timeout=wait, thread_local=False)
+            busy += f"; if that process has ended, delete {lock.lock_file}"
+            lock.acquire()
+    except Timeout:
+        raise ValueError(busy) from None
+    return lock
 
 
 @contextmanager
@@ -28,11 +53,7 @@ def occupy(folder: Path, wait: float = 0) -> Iterator[None]:
     It waits up to `wait` seconds for another process to leave.
     """
     folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / _LOCK, timeout=wait)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise ValueError(f"another process is writing to {folder}") from None
+    lock = acquire(folder / _LOCK, f"another process is writing to {folder}", wait)
     try:
         for draft in filter(_is_draft, folder.glob("*")):
             draft.unlink()

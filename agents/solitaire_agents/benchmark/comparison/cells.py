@@ -1,5 +1,7 @@
-"""Each agent's result in each folder, and their places in a table. Nothing is ever pooled."""
+"""Each agent's result in each folder. Nothing is ever pooled."""
 
+import math
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -7,138 +9,155 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from solitaire_agents.benchmark import records
-from solitaire_agents.benchmark.ledger import Ledger, describe_deals
-from solitaire_agents.benchmark.statistics import Estimate, over_seeds
+from solitaire_agents.benchmark.ledger import Ledger
+from solitaire_agents.benchmark.outcomes import outcomes_of
+from solitaire_agents.benchmark.statistics import Estimate, over_seeds, sum_of_means
+from solitaire_agents.benchmark.summary import objective_of
 from solitaire_agents.network.archive import read_archive
+from solitaire_agents.network.catalog import BEST
 from solitaire_agents.support import groups
 from solitaire_agents.support.blame import printable
 from solitaire_agents.support.environments import short_id
+from solitaire_agents.support.suites import TASKS, task_folder
 
-_CHECKPOINT = "latest.npz"
+_CONFIG, _CHECKPOINT = "config.json", "latest.npz"
+
+
+class NothingToCompareError(ValueError):
+    """A folder is not damaged, but has no result to give."""
 
 
 class Cell(NamedTuple):
     game: str
     """The id, and any options that differ from its own."""
     agent: str
-    win_rate: Estimate
+    estimates: dict[str, Estimate]
+    """For "win", and for each score that is known."""
+    metric: str
+    """The one of them to show."""
     deals: int
     deal_set: str
     seeds: int
     sees_hidden_cards: bool
+    failed: int
     folder: str
     curves: tuple[list[tuple[int, float]], ...] = ()
-    """For training: each seed's steps and validation win rates."""
+    """For training: each seed's steps, and its metric on the validation deals."""
+
+    @property
+    def estimate(self) -> Estimate:
+        return self.estimates[self.metric]
 
     @property
     def method(self) -> str:
-        seeds = f"; mean of {self.seeds} seeds, which the interval covers" * (self.seeds > 1)
-        return self.deal_set + seeds + "; sees hidden cards" * self.sees_hidden_cards
+        parts = [self.deal_set]
+        if self.seeds > 1:
+            parts.append(f"mean of {self.seeds} seeds, which the interval covers")
+        if self.sees_hidden_cards:
+            parts.append("sees hidden cards")
+        return "; ".join(parts)
 
 
-class Table(NamedTuple):
-    agents: list[str]
-    rows: list[tuple[str, dict[str, Cell]]]
-    marks: dict[str, str]
-    """A letter for each method, unless there is only one."""
-
-    @property
-    def cells(self) -> list[Cell]:
-        return [cell for _, row in self.rows for cell in row.values()]
+def result_folders(folder: Path) -> list[tuple[Path, str]]:
+    """The folder, or a suite's folder for each task; each with the name for a run in it."""
+    if not folder.exists():
+        raise ValueError(f"there is no folder {folder}")
+    is_result = any((folder / name).exists() for name in (_CONFIG, records.GAMES))
+    tasks = [path for task in TASKS if (path := task_folder(folder, task)).is_dir()]
+    return [(path, folder.resolve().name) for path in ([] if is_result else tasks) or [folder]]
 
 
-def cells_of(folder: Path) -> list[Cell]:
-    if groups.is_group(folder) or (folder / _CHECKPOINT).exists():
-        return [_training_cell(folder)]
-    with closing(Ledger(records.games_file(folder))) as ledger:
-        header, found = ledger.header, []
-        owners = {
-            name: group for group, seeds in header["groups"].items() for name in seeds.values()
-        }
-        for label in dict.fromkeys(owners.get(name, name) for name in header["agents"]):
-            runs = list(header["groups"].get(label, {0: label}).values())
-            if count := min(map(ledger.unbroken, runs)):
-                won = np.array([[r.result == "won" for r in ledger.games(n, count)] for n in runs])
-                deals = (
-                    range(count)
-                    if records.is_numbered(header)
-                    else [r.deal for r in ledger.games(runs[0], count)]
-                )
-                name, sees = _rules(header)
-                found.append(
-                    Cell(
-                        name,
-                        printable(label),
-                        over_seeds(won),
-                        count,
-                        describe_deals(deals),
-                        len(runs),
-                        sees,
-                        printable(folder),
-                    )
-                )
-    if not found:
-        raise ValueError(f"{folder} has no finished games yet")
-    return found
+def cells_of(folder: Path, name: str, metric: str | None) -> list[Cell]:
+    """With no `metric`, each cell shows its environment's objective."""
+    if groups.is_group(folder) or any((folder / n).exists() for n in (_CONFIG, _CHECKPOINT)):
+        cells = [_training_cell(folder, name, metric)]
+    elif (folder / records.GAMES).is_file() or (folder.is_file() and folder.suffix == ".jsonl"):
+        with closing(Ledger(records.games_file(folder))) as ledger:
+            cells = list(_benchmark_cells(ledger, folder, metric))
+    else:
+        raise NothingToCompareError(f"{folder} holds no benchmark, and no run")
+    if not cells:
+        raise NothingToCompareError(f"{folder} has no finished games yet")
+    if cells[0].metric not in cells[0].estimates:
+        known = ", ".join(cells[0].estimates)
+        raise NothingToCompareError(f"{folder} has no score {metric!r}, only {known}")
+    return cells
+
+
+def _benchmark_cells(ledger: Ledger, folder: Path, metric: str | None) -> Iterator[Cell]:
+    """Everyone on all their deals, and then on the deals that each person has played."""
+    header, lineup = ledger.header, records.lineup_of(ledger.header)
+    people = [label for label in lineup if header["fingerprints"].get(label) == records.PERSON]
+    others = [label for label in lineup if label not in people]
+    wanted: list[tuple[str, int | None]] = [(label, None) for label in others]
+    for person in filter(ledger.unbroken, people):
+        wanted += [(label, ledger.unbroken(person)) for label in (*others, person)]
+    (name, sees), shown = _rules(header), metric or objective_of(records.variant_of(header).reward)
+    for label, most in wanted:
+        runs = records.runs_of(lineup, label)
+        played = outcomes_of(ledger, runs, most)
+        if played.deals:
+            scores = {score: sum_of_means([table]) for score, table in played.scores.items()}
+            yield Cell(
+                game=name,
+                agent=printable(label),
+                estimates={"win": over_seeds(played.won), **scores},
+                metric=shown,
+                deals=played.deals,
+                deal_set=ledger.describe(runs[0], played.deals),
+                seeds=len(runs),
+                sees_hidden_cards=sees,
+                failed=sum(played.results[kind] for kind in records.FAILURES),
+                folder=printable(folder),
+            )
 
 
 def _rules(header: dict[str, Any]) -> tuple[str, bool]:
-    """A name for the rules, and whether they show hidden cards."""
-    game, plain = records.game_in(header), records.game_in(header | {"options": {}})
+    """A name for the rules and the objective, and whether they show hidden cards."""
+    variant, bare = records.variant_of(header), header | {"options": {}}
+    game, plain, reward = records.game_in(header), records.game_in(bare), variant.reward
     usual = (plain.options if plain else {}) | {"strict": False}
-    changed = [
-        f"{name}={value}"
-        for name, value in header["options"].items()
-        if usual.get(name, ...) != value and name != "reward"
-    ]
-    name = short_id(header["env_id"]) + (f" ({', '.join(changed)})" if changed else "")
-    return printable(name), game.shows_hidden_cards if game else bool(
-        header["options"].get("thoughtful")
-    )
+    if objective_of(reward) == objective_of(records.variant_of(bare).reward):
+        usual["reward"] = reward
+    changed = [f"{k}={value}" for k, value in variant.options.items() if usual.get(k, ...) != value]
+    name = short_id(variant.env_id) + (f" ({', '.join(changed)})" if changed else "")
+    sees = game.shows_hidden_cards if game else bool(variant.options.get("thoughtful"))
+    return printable(name), sees
 
 
-def _training_cell(folder: Path) -> Cell:
-    is_group = groups.is_group(folder)
-    runs = (
-        [groups.member(folder, seed) for seed in groups.read_seeds(folder)]
-        if is_group
-        else [folder]
-    )
-    found = [read_archive(run / _CHECKPOINT).description for run in runs]
-    curves = tuple(
-        [(row["steps"], row["validation_win_rate"]) for row in each["history"]] for each in found
-    )
-    deals = found[0]["settings"]["validation_deals"]
+def _training_cell(folder: Path, label: str, metric: str | None) -> Cell:
+    runs = [folder]
+    if groups.is_group(folder):
+        runs = [groups.member(folder, seed) for seed in groups.read_seeds(folder)]
+    for run in runs:
+        if not (run / _CHECKPOINT).exists() or not (run / BEST).exists():
+            raise NothingToCompareError(f"{run} has no checkpoint")
+    latest = [read_archive(run / _CHECKPOINT).description for run in runs]
+    best = [read_archive(run / BEST).description for run in runs]
+    deals, rules = latest[0]["settings"]["validation_deals"], latest[0]
     # Which deals were won is not kept. Taking them to be the same ones gives the widest interval.
-    won = np.array([np.arange(deals) < round(curve[-1][1] * deals) for curve in curves])
-    (name, sees), method = _rules(found[0]), f"{deals:,} validation deals, at the last checkpoint"
-    label = printable(folder.resolve().name)
+    won = np.array([np.arange(deals) < round(each["validation_win_rate"] * deals) for each in best])
+    estimates, objective = {"win": over_seeds(won)}, "win"
+    if all("validation_score" in each for each in best):
+        objective = rules.get("reward") or records.variant_of(rules).reward
+        means = np.array([[each["validation_score"]] * deals for each in best])
+        error = max(each["validation_score_sd"] for each in best) / math.sqrt(deals)
+        estimates[objective] = sum_of_means([means], error)
+    metric = metric or objective
+    key = "validation_win_rate" if metric == "win" else "validation_score"
+    name, sees = _rules(rules)
     return Cell(
-        name, label, over_seeds(won), deals, method, len(runs), sees, printable(folder), curves
-    )
-
-
-def table_of(cells: list[Cell]) -> Table:
-    rows: list[tuple[str, dict[str, Cell]]] = []
-    for cell in cells:
-        own = [row for game, row in rows if game == cell.game]
-        twins = [
-            row[cell.agent]
-            for row in own
-            if cell.agent in row and row[cell.agent].method == cell.method
-        ]
-        if any(twin.win_rate == cell.win_rate for twin in twins):
-            continue
-        if twins:  # one name for two agents
-            cell = cell._replace(agent=f"{cell.agent} ({cell.folder})")
-        free = [row for row in own if cell.agent not in row]
-        if not free:
-            rows.append((cell.game, {}))
-        alike = [row for row in free if any(c.deal_set == cell.deal_set for c in row.values())]
-        (alike or free or [rows[-1][1]])[0][cell.agent] = cell
-    table = Table(list(dict.fromkeys(agent for _, row in rows for agent in row)), rows, {})
-    methods = list(dict.fromkeys(cell.method for cell in table.cells))
-    letters = [chr(ord("a") + n % 26) * (n // 26 + 1) for n in range(len(methods))]
-    return table._replace(
-        marks=dict(zip(methods, letters if len(methods) > 1 else [""] * len(methods), strict=True))
+        game=name,
+        agent=printable(label),
+        estimates=estimates,
+        metric=metric,
+        deals=deals,
+        deal_set=f"{deals:,} validation deals, at the best checkpoint, which they chose",
+        seeds=len(runs),
+        sees_hidden_cards=sees,
+        failed=0,
+        folder=printable(folder),
+        curves=tuple(
+            [(row["steps"], row[key]) for row in each["history"] if key in row] for each in latest
+        ),
     )

@@ -2,12 +2,16 @@
 
 import logging
 import queue
+import time
+import warnings
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 import cloudpickle
 
+from solitaire_agents.support.blame import describe
+from solitaire_agents.support.environments import package_version
 from solitaire_agents.support.parallel.processes import Lost
 
 T = TypeVar("T")
@@ -15,6 +19,7 @@ R = TypeVar("R")
 
 ENDED_WORKERS = "it ended every Dask worker that took it"
 _CONNECT_SECONDS = 10
+_QUIET_SECONDS = 3
 
 
 def on_cluster(
@@ -27,11 +32,11 @@ def on_cluster(
     running: dict[Any, T] = {}
     # Dask blames every task that a dying worker held, so each is tried again on its own.
     suspects: list[T] = []
-    on_trial = False
+    on_trial, attempt = False, _attempter(package_version())
 
     def submit(task: T) -> None:
         with _reachable(address):
-            future = client.submit(_attempt, work, task, pure=False)
+            future = client.submit(attempt, work, cloudpickle.dumps(task), pure=False)
             future.add_done_callback(finished.put)
         running[future] = task
 
@@ -51,34 +56,63 @@ def on_cluster(
                     submit(task)
             if not running:
                 return
+            future = _next_finished(finished, client, address)
             with _reachable(address):
-                future = _next_finished(finished, client)
                 task = running.pop(future)
                 killed = isinstance(future.exception(), KilledWorker)
                 result, error = (None, None) if killed else future.result()
+            if isinstance(error, ModuleNotFoundError):
+                raise ModuleNotFoundError(
+                    f"a Dask worker lacks the module {error.name}: install solitaire-rl, and all "
+                    "that the work needs, on every worker",
+                    name=error.name,
+                ) from error
             if error is not None:
                 raise error
             if not killed:
-                yield result  # type: ignore[misc]
+                yield cloudpickle.loads(result)  # type: ignore[misc]
             elif on_trial:
                 yield Lost(task, ENDED_WORKERS)
             else:
                 suspects.append(task)
 
 
-def _attempt(work: bytes, task: Any) -> tuple[Any, Exception | None]:
-    """Keeps a task's own error apart from the cluster's."""
-    try:
-        return cloudpickle.loads(work)(task), None
-    except Exception as error:
-        return None, error
+def _attempter(release: str) -> Callable[[bytes, bytes], tuple[Any, Exception | None]]:
+    """What a worker runs. It keeps a task's own error apart from the cluster's.
+
+    An inner function travels as code, so a worker or a scheduler without this package can load it.
+    """
+
+    def attempt(work: bytes, task: bytes) -> tuple[Any, Exception | None]:
+        from importlib import import_module, metadata
+
+        try:
+            import_module("solitaire_agents")
+            if (own := metadata.version("solitaire-rl")) != release:
+                raise ValueError(
+                    f"a Dask worker has solitaire-rl {own}, and this process has {release}: "
+                    "install the same release everywhere"
+                )
+            return cloudpickle.dumps(cloudpickle.loads(work)(cloudpickle.loads(task))), None
+        except Exception as error:
+            return None, error
+
+    return attempt
 
 
-def _next_finished(finished: "queue.SimpleQueue[Any]", client: Any) -> Any:
+def _next_finished(finished: "queue.SimpleQueue[Any]", client: Any, address: str) -> Any:
+    """Workers may be waiting in a cluster's queue, so having none is only worth a warning."""
+    asked, has_warned = time.monotonic(), False
     while client.status == "running":
         with suppress(queue.Empty):
             return finished.get(timeout=0.2)
-    raise ConnectionError
+        if not has_warned and time.monotonic() > asked + _QUIET_SECONDS:
+            with _reachable(address):
+                asked, has_warned = time.monotonic(), not client.nthreads()
+            if has_warned:
+                message = f"the Dask cluster at {address} has no workers: waiting for one to join"
+                warnings.warn(message, stacklevel=2)
+    raise ConnectionError(f"the Dask cluster at {address} closed, or was lost")
 
 
 @contextmanager
@@ -86,7 +120,8 @@ def _reachable(address: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # Dask has a dozen ways to say this
-        raise ConnectionError(f"the Dask cluster at {address} closed, or was lost") from error
+        lost = f"the Dask cluster at {address} closed, or was lost"
+        raise ConnectionError(f"{lost} ({describe(error)})") from error
 
 
 @contextmanager
