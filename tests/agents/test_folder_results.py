@@ -11,6 +11,7 @@ import pytest
 from solitaire_agents import bench, compare
 from solitaire_agents.benchmark import tables
 from solitaire_agents.benchmark.scorecard import Scorecard
+from solitaire_agents.benchmark.statistics import wilson
 from solitaire_agents.network.archive import read_archive
 from solitaire_agents.support.folders import occupy
 from solitaire_envs import deal_text, write_deals
@@ -63,7 +64,7 @@ def test_the_objective_leads_with_an_interval_and_a_paired_difference(tmp_path):
     others = [record.scores["vegas"] for record in games(tmp_path)[10:]]
     gaps = [one - two for one, two in zip(dollars, others, strict=True)]
     for result, values in ((summary.agents[0], dollars), (summary.pairs[0], gaps)):
-        mean, margin = statistics.mean(values), 2.262157 * statistics.stdev(values) / 10**0.5
+        mean, margin = statistics.mean(values), 2.2621571628 * statistics.stdev(values) / 10**0.5
         assert result.scores["vegas"] == pytest.approx((mean, mean - margin, mean + margin))
     assert [table.header[1] for table in tables.text_tables(summary)[:2]] == ["Vegas score"] * 2
     page, shown = (tmp_path / "report.html").read_text("utf-8"), f"{statistics.mean(dollars):+.2f}"
@@ -94,6 +95,11 @@ def test_compare_gives_the_best_checkpoint_and_passes_over_what_has_no_result(tm
     assert ["early" in str(said[0].message), "empty" in str(said[1].message)] == [True, True]
     best = read_archive(run / "best.npz").description["validation_win_rate"]
     assert float(row["win_rate"]) == pytest.approx(best)
+
+
+def test_no_share_is_rounded_to_none_or_all():
+    assert tables.percents(*wilson(10_000, 10_000), digits=1) == ["100.00", "99.96", "100.00"]
+    assert tables.percents(*wilson(5, 10), digits=1) == ["50.0", "23.7", "76.3"]
 
 
 def test_a_run_that_knows_the_deals_gets_a_warning(tmp_path):

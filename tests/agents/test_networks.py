@@ -1,5 +1,7 @@
 """A user's network plays as ours do."""
 
+from contextlib import nullcontext
+
 import numpy as np
 import pytest
 
@@ -64,7 +66,8 @@ def test_each_agent_gets_the_observation_that_it_asks_for(tmp_path, usual):
 
     act.observation = "cards"
     agents = {"class": Cards, "function": act, "plain": Linear, "heuristic": "heuristic"}
-    summary = bench(ENV, agents, 4, tmp_path, options={"observation": usual})
+    with nullcontext() if usual == "full" else pytest.warns(UserWarning, match="and gets that"):
+        summary = bench(ENV, agents, 4, tmp_path, options={"observation": usual})
     assert [result.failure for result in summary.agents] == [None] * 4
     lines = by_hand(greedy(weights), 4, observation="cards")
     assert moves_of(tmp_path, "class") == moves_of(tmp_path, "function") == lines
@@ -184,7 +187,9 @@ def test_a_model_never_plays_without_the_scale_that_it_learned_under(tmp_path, p
     from solitaire_envs import with_mask
 
     is_plain, env = policy == "MlpPolicy", make(ENV)
-    envs = VecNormalize(DummyVecEnv([lambda: make(ENV) if is_plain else with_mask(make(ENV))]))
+    envs = VecNormalize(
+        DummyVecEnv([lambda: make(ENV) if is_plain else with_mask(make(ENV), "rllib")])
+    )
     model = sb3.PPO(policy, envs, n_steps=8, batch_size=8, n_epochs=1, seed=0).learn(8)
     model.save(tmp_path / "model.zip")
     for bare in (sb3.PPO.load(tmp_path / "model.zip"), f"sb3:{tmp_path / 'model.zip'}"):

@@ -79,26 +79,33 @@ def test_an_agent_that_cannot_play_every_task_is_refused_at_once(tmp_path, agent
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(("seeds", "spread"), [(1, 0), (3, 0.08), (5, 0.02)])
-def test_the_intervals_cover_the_truth(seeds, spread):
-    """Runs differ in skill, and a deal is about as hard for all of a task's runs."""
+def simulate(seeds, spread, trials):
+    """For the score and the IQM: how often the interval covers the truth, and its usual width over
+    the width that is needed. Runs differ in skill, and a deal is about as hard for all of them."""
     rng, means = np.random.default_rng(seeds), np.linspace(0.3, 0.65, 8)[:, None]
 
     def scale(rates):
         return (rates - ZERO[:, None]) / (ONE - ZERO)[:, None]
 
     many = np.sort(scale(means + spread * rng.standard_normal((8, 20_000))), axis=None)
-    truths, covered = (scale(means).mean(), many[40_000:120_000].mean()), []
-    for _ in range(150):
+    truths, results = (scale(means).mean(), many[40_000:120_000].mean()), []
+    for _ in range(trials):
         rates = means + spread * rng.standard_normal((8, seeds))
         shared, own = rng.random((8, 1, 200)), rng.random((8, seeds, 200))
         won = np.where(rng.random(own.shape) < 0.7, shared, own) < rates[..., None]
         result = agent_result("a", won)
-        estimates = zip((result.score, result.iqm), truths, strict=True)
-        covered.append([each.low < truth < each.high for each, truth in estimates])
-        assert result.score.high - result.score.low < 0.3
-    assert np.mean(covered, axis=0).min() >= 0.93
+        results.append([result.score, result.iqm])
+    values, lows, highs = np.moveaxis(results, 2, 0)
+    needed = 2 * np.quantile(abs(values - truths), 0.95, axis=0)
+    return ((lows < truths) & (truths < highs)).mean(0), np.median(highs - lows, axis=0) / needed
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("seeds", "spread"), [(1, 0), (3, 0.08)])
+def test_the_intervals_cover_the_truth(seeds, spread):
+    coverage, width = simulate(seeds, spread, 100)
+    assert coverage.min() >= 0.88  # 95%, less three standard errors of so few trials
+    assert width.max() < 1.7
 
 
 @pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from solitaire_agents.benchmark.statistics import Estimate
 from solitaire_agents.benchmark.summary import Summary
-from solitaire_agents.benchmark.tables import marked, name_of
+from solitaire_agents.benchmark.tables import marked, name_of, percent
 from solitaire_agents.support.blame import printable
 from solitaire_agents.support.plotting import drawing
 
@@ -61,7 +61,7 @@ def charts_of(summary: Summary) -> list[Chart]:
     for label, win_rate, _, sees in summary.references:
         wins.append(("known", marked(label, sees), Estimate(win_rate, -math.inf, math.inf)))
     gaps = [("point", name, p.difference) for name, p in zip(pairs, summary.pairs, strict=True)]
-    charts.append(_chart("Games won", "wins.svg", wins, 100, "{:.1f}%", "{:g}%"))
+    charts.append(_chart("Games won", "wins.svg", wins, 100, None, "{:g}%"))
     charts.append(
         _chart("Differences, in points", "differences.svg", gaps, 100, "{:+.1f}", "{:+g}")
     )
@@ -73,10 +73,13 @@ def _chart(
     file: str,
     entries: list[tuple[str, str, Estimate]],
     scale: int,
-    figure_form: str,
+    figure_form: str | None,
     tick_form: str,
 ) -> Chart:
-    """`entries` are each row's kind, name and estimate, which is shown times `scale`."""
+    """`entries` are each row's kind, name and estimate, which is shown times `scale`.
+
+    With no `figure_form`, the estimates are shares.
+    """
     ends = [scale * end for _, _, estimate in entries for end in estimate if math.isfinite(end)]
     ticks = round_ticks(min(ends, default=0), max(ends, default=0))
 
@@ -89,6 +92,7 @@ def _chart(
         value, low, high = (scale * number for number in estimate)
         interval = (at(low), at(high)) if math.isfinite(high) else None
         lines = textwrap.wrap(printable(name), _LINE)
-        rows.append(Row(lines, figure_form.format(value), at(value), interval, kind))
+        figure = figure_form.format(value) if figure_form else percent(estimate.value, 1)
+        rows.append(Row(lines, figure, at(value), interval, kind))
     labels = [(at(tick), tick_form.format(tick) if tick else "0") for tick in ticks]
     return Chart(title, file, at(0), labels, rows)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from solitaire_agents.agent import game_seen_by
 from solitaire_agents.benchmark.records import Lineup
 from solitaire_agents.learning.folder import read_plan
 from solitaire_agents.learning.validation import validation_deals
@@ -45,6 +46,17 @@ def entrants_of(agents: Any, variant: Variant) -> Entrants:
                 raise ValueError(f"agent {name!r} is named twice")
             found.sources[name] = each.anywhere()
     return found
+
+
+def warn_of_other_observations(agents: dict[str, Any], game: Game) -> None:
+    """Say which agents the `observation` option does not apply to."""
+    for label, agent in agents.items():
+        own = game_seen_by(agent, game).observation
+        if game.observation not in ("full", own):
+            warnings.warn(
+                f"{label} asks for observation={own!r}, and gets that, not {game.observation!r}",
+                stacklevel=3,
+            )
 
 
 def warn_of_known_deals(sources: dict[str, Source], game: Game, deals: Sequence[Deal]) -> None:

@@ -12,7 +12,11 @@ from pathlib import Path
 from typing import Any
 
 from solitaire_agents.benchmark.dispatch import Dispatcher, Workers
-from solitaire_agents.benchmark.entrants import entrants_of, warn_of_known_deals
+from solitaire_agents.benchmark.entrants import (
+    entrants_of,
+    warn_of_known_deals,
+    warn_of_other_observations,
+)
 from solitaire_agents.benchmark.ledger import Ledger, describe_deals
 from solitaire_agents.benchmark.outputs import write_outputs
 from solitaire_agents.benchmark.playing import Place, Setup, Task
@@ -66,6 +70,7 @@ def bench(
         stack.callback(os.chdir, home)  # an agent may wander off
         made = {label: setup.prepare(Task(label, [])) for label in sources}
         os.chdir(home)
+        warn_of_other_observations(made, game)
         warn_of_known_deals(sources, game, chosen)
         header = new_header(variant.env_id, game, variant.options, chosen, seed)
         ledger = open_ledger(stack, folder, header | {"agents": list(sources)}, chosen)

@@ -16,8 +16,19 @@ class TextTable(NamedTuple):
     rows: list[list[str]]
 
 
+def percents(*shares: float, digits: int = 2) -> list[str]:
+    """With more digits if a share that is neither none nor all would show as 0 or 100."""
+    while digits < 8 and any(0 < s < 1 and round(100 * s, digits) in (0, 100) for s in shares):
+        digits += 1
+    return [f"{100 * share:.{digits}f}" for share in shares]
+
+
+def percent(share: float, digits: int = 2) -> str:
+    return f"{percents(share, digits=digits)[0]}%"
+
+
 def interval(estimate: Estimate) -> str:
-    return f"{100 * estimate.low:.2f}–{100 * estimate.high:.2f}"
+    return "–".join(percents(estimate.low, estimate.high))
 
 
 def _duration(seconds: float) -> str:
@@ -55,7 +66,7 @@ def text_tables(summary: Summary) -> list[TextTable]:
     agents = [row for result in summary.agents for row in _agent_rows(result, summary)]
     pairs = [_pair_row(pair, summary) for pair in summary.pairs]
     published = [
-        [("Figure", marked(label, sees)), ("Wins", f"{win_rate:.2%}"), ("Source", source)]
+        [("Figure", marked(label, sees)), ("Wins", percent(win_rate)), ("Source", source)]
         for label, win_rate, source, sees in summary.references
     ]
     titled = {
@@ -87,10 +98,12 @@ def _agent_rows(result: AgentResult, summary: Summary) -> list[_Row]:
     ]
     if summary.verdicts:
         share = result.share_of_winnable
-        rest.append(("Of winnable", f"{share.value:.2%} ({interval(share)})" if share else "none"))
+        rest.append(
+            ("Of winnable", f"{percent(share.value)} ({interval(share)})" if share else "none")
+        )
 
     def wins(rate: Estimate) -> _Row:
-        return [("Wins", f"{rate.value:.2%}"), ("95% interval", interval(rate))]
+        return [("Wins", percent(rate.value)), ("95% interval", interval(rate))]
 
     rows = [[("Agent", name_of(result, summary)), *lead, *wins(result.win_rate), *rest]]
     for seed, rate in (result.seeds or {}).items():

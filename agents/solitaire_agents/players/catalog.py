@@ -1,11 +1,12 @@
 """Agents from what users call them: names, folders, files, code and live objects."""
 
+import functools
 import inspect
 import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, cast
 
 import gymnasium as gym
 
@@ -13,6 +14,7 @@ from solitaire_agents.agent import Agent
 from solitaire_agents.network.protocol import as_network
 from solitaire_agents.players import builtin, modules, sb3_agent
 from solitaire_agents.players.networks import RecurrentAgent, network_agent
+from solitaire_agents.players.uniform import RandomAgent
 from solitaire_agents.players.user_agents import Maker, user_maker
 from solitaire_agents.support import user_modules
 from solitaire_agents.support.blame import blamed
@@ -60,7 +62,7 @@ def _anywhere(scorer: Any) -> Any:
 
 def agent_names(env: gym.Env[Any, Any] | Game) -> list[str]:
     """The built-in agents of an environment's game."""
-    return list(builtin.makers(game_of(env)))
+    return list(builtin.makers(game_of(env).with_observation("full")))
 
 
 def make_agent(
@@ -107,7 +109,7 @@ def maker_of(source: Source, env: gym.Env[Any, Any] | Game) -> Maker:
     """What makes the agent, given a seed."""
     (kind, value, options), game = source, game_of(env)
     if kind == "built-in":
-        make = builtin.makers(game)[value]
+        make = builtin.makers(game.with_observation("full"))[value]
         known = list(inspect.signature(make).parameters)[2:]
         for option in options:
             if option not in known:
@@ -116,7 +118,7 @@ def maker_of(source: Source, env: gym.Env[Any, Any] | Game) -> Maker:
             options = {"reward": reward_of(env)} | options
         if options.get("scorer") is not None:
             options = options | {"scorer": _scorer(options["scorer"], env)}
-        return lambda seed: make(game, seed, **options)
+        return functools.partial(_built_in, make, game, options)
     if kind in ("weights", "sb3"):
         if others := options.keys() - ({"policy"} if kind == "weights" else set()):
             raise ValueError(f"trained weights take no options, but got {', '.join(others)}")
@@ -130,6 +132,14 @@ def maker_of(source: Source, env: gym.Env[Any, Any] | Game) -> Maker:
         with blamed(f"cannot load agent {name!r}"):
             value = user_modules.load(name)
     return user_maker(name, value, env, options)
+
+
+def _built_in(make: builtin.Maker, game: Game, options: dict[str, Any], seed: int | None) -> Agent:
+    """Ours read the full observation unless they say otherwise, whichever the environment gives."""
+    agent: Any = make(game.with_observation("full"), seed, **options)
+    if game.observation != "full" and not isinstance(agent, RandomAgent):
+        agent.observation = getattr(agent, "observation", "full")
+    return cast(Agent, agent)
 
 
 def _scorer(scorer: Any, env: gym.Env[Any, Any] | Game) -> Any:

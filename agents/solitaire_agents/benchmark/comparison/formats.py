@@ -9,6 +9,7 @@ from collections.abc import Callable
 from solitaire_agents.benchmark.comparison.cells import Cell
 from solitaire_agents.benchmark.comparison.grid import Grid
 from solitaire_agents.benchmark.spreadsheets import columns
+from solitaire_agents.benchmark.tables import percents
 from solitaire_agents.support.csv_files import as_cell
 
 _LATEX = {c: f"\\{c}" for c in "&%$#_{}"} | {
@@ -38,7 +39,7 @@ def notes_of(grid: Grid) -> list[str]:
 
 def value_of(cell: Cell) -> str:
     value = cell.estimate.value
-    return f"{100 * value:.1f}" if cell.metric == "win" else f"{value:+.2f}"
+    return percents(*cell.estimate, digits=1)[0] if cell.metric == "win" else f"{value:+.2f}"
 
 
 def failures_of(cell: Cell) -> str:
@@ -48,7 +49,7 @@ def failures_of(cell: Cell) -> str:
 def _figure(cell: Cell) -> str:
     _, low, high = cell.estimate
     if cell.metric == "win":
-        interval = f" ({100 * low:.1f}–{100 * high:.1f})"
+        interval = " ({1}–{2})".format(*percents(*cell.estimate, digits=1))
     else:
         interval = f" ({low:+.2f} to {high:+.2f})" if math.isfinite(high) else ""
     return value_of(cell) + interval + failures_of(cell)

@@ -12,7 +12,7 @@ import numpy as np
 from solitaire_agents.benchmark.spreadsheets import Row, columns
 from solitaire_agents.benchmark.statistics import Estimate
 from solitaire_agents.benchmark.suites.scoring import SuiteAgent, SuiteResult
-from solitaire_agents.benchmark.tables import TextTable, interval, score_interval
+from solitaire_agents.benchmark.tables import TextTable, interval, percent, score_interval
 from solitaire_agents.support.blame import printable
 from solitaire_agents.support.csv_files import write_csv
 from solitaire_agents.support.folders import expendable
@@ -63,7 +63,7 @@ def text_tables(result: SuiteResult) -> list[TextTable]:
         for each in result.agents
     ]
     tasks = [
-        [task, each.agent, f"{rate.value:.2%}", interval(rate), f"{each.tasks[task].value:.3f}"]
+        [task, each.agent, percent(rate.value), interval(rate), f"{each.tasks[task].value:.3f}"]
         for task in TASKS
         for each in result.agents
         for rate in [each.win_rates[task]]
