@@ -1,4 +1,5 @@
 import re
+from itertools import combinations
 from xml.etree import ElementTree
 
 import pytest
@@ -61,3 +62,21 @@ def test_a_reader_can_follow_games_and_save_charts(browser, tmp_path, name, scre
         page.select_option("#game", "1")
         assert "move 0 of" in winner.inner_text()
         assert page.inner_text("#play") == "Play"
+
+        heading = page.inner_text("#parting"), page.inner_html("#sides .felt")
+        page.goto("about:blank")
+        page.go_back()
+        assert page.input_value("#game") == "1"
+        assert (page.inner_text("#parting"), page.inner_html("#sides .felt")) == heading
+
+        page.click("#last")
+        page.locator("#sides").evaluate("sides => sides.scrollIntoView(false)")
+        room = page.viewport_size
+        for box in [each.bounding_box() for each in page.locator("#sides h3, .felt").all()]:
+            assert box["y"] > page.locator("#move").bounding_box()["y"]
+            assert box["y"] + box["height"] <= room["height"]
+        boxes = "cells => cells.map(cell => cell.getBoundingClientRect().toJSON())"
+        assert max(box["right"] for box in page.locator("td").evaluate_all(boxes)) <= room["width"]
+        for one, other in combinations(winner.locator(".label").evaluate_all(boxes), 2):
+            across = min(one["right"], other["right"]) - max(one["left"], other["left"])
+            assert across <= 0 or abs(one["top"] - other["top"]) > 5

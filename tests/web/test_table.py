@@ -3,13 +3,12 @@
 import os
 import re
 import subprocess
-from urllib.parse import quote
 
 import pytest
 
 from solitaire_agents import make_agent
 from tests.support import CLI, GAMES, make, play
-from tests.web.browsing import SCREENS, scrolls_sideways, visit
+from tests.web.browsing import SCREENS, after, drag, link, pile, point, scrolls_sideways, tap, visit
 
 pytestmark = pytest.mark.slow
 
@@ -26,44 +25,24 @@ def address(tmp_path_factory):
         server.terminate()
 
 
-def after(page, moves):
-    page.wait_for_selector(f"body[data-moves='{moves}']", state="attached")
-
-
-def spot(page, scene, place):
-    """The element of a pile's card, found as a screen reader would find it."""
-    name = re.escape(scene["piles"][place[0]]["name"])
-    return (
-        page.locator(".felt").get_by_label(re.compile(f", {name}$|^{name}, empty$")).nth(place[1])
-    )
-
-
-def point(element):
-    """Near its top left corner, which shows even in a fanned pile."""
-    element.scroll_into_view_if_needed()
-    box = element.bounding_box()
-    return box["x"] + min(8, box["width"] / 2), box["y"] + 4
-
-
 def make_move(page, view, move, how):
     gesture = next((each for each in view["gestures"] if each["move"] == move), None)
     if not gesture or not gesture["targets"]:
         page.locator("#buttons").get_by_role("button", name=move, exact=True).click()
         return
+    places = dict(re.findall(r"(\d+):(\d+)", "".join(re.findall("places=([^&]*)", page.url))))
     source, target = (
-        spot(page, view["scene"], at) for at in (gesture["source"], gesture["targets"][0])
+        pile(page, view["scene"]["piles"][int(places.get(str(number), number))]["name"]).nth(index)
+        for number, index in (gesture["source"], gesture["targets"][0])
     )
     if how == "drag":
-        page.mouse.move(*point(source))
-        page.mouse.down()
-        page.mouse.move(*point(target), steps=2)
-        page.mouse.up()
+        drag(page, point(source), point(target))
         return
     for element in [source] if gesture["instant"] else [source, target]:
         if how == "keys":
             element.press("Enter")
         else:
-            (page.touchscreen.tap if how == "touch" else page.mouse.click)(*point(element))
+            tap(page, point(element))
 
 
 @pytest.mark.parametrize("screen", SCREENS)
@@ -82,8 +61,9 @@ def test_a_game_is_played_to_a_win(browser, address, name, screen):
     moves = list(map(env.unwrapped.action_name, line))
     # The desktop plays every move; to save time, a link takes the phone to the last twenty.
     start = max(0, len(moves) - 20) if screen == "phone" else 0
-    link = f"{address}#game={name}&deal={deal}&moves={','.join(map(quote, moves[:start]))}"
-    with visit(browser, link, screen, reduced_motion="reduce") as page:
+    with visit(
+        browser, address + link(name, deal, moves[:start]), screen, reduced_motion="reduce"
+    ) as page:
         for made, move in enumerate(moves[start:], start):
             after(page, made)
             if made == max(start, len(moves) // 3):
@@ -132,13 +112,11 @@ def test_watching_and_taking_over(browser, address):
         assert page.inner_text("#watch") == "Watch"
 
 
-def test_a_baseline_has_no_hint_and_no_undo(browser, address):
+def test_a_baseline_can_be_begun_from_free_play(browser, address):
     with visit(browser, f"{address}#game=Golf-v0&deal=1", "phone") as page:
         page.click("#baseline")
         page.get_by_role("button", name="Begin").click()
         page.locator("#standing", has_text="game 1 of 1,000").wait_for()
         assert not page.is_visible("#hint") and not page.is_visible("#undo")
-        page.once("dialog", lambda dialog: dialog.accept())
-        page.click("#give-up")
-        page.click("#next-deal")
-        page.locator("#standing", has_text="game 2 of 1,000").wait_for()
+        page.go_back()
+        page.wait_for_selector("#hint")

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from solitaire_agents.benchmark.ledger import Ledger
+from solitaire_agents.benchmark.outputs import write_outputs
 from solitaire_agents.benchmark.playing import record_of
-from solitaire_agents.benchmark.records import GAMES, Record, is_numbered
+from solitaire_agents.benchmark.records import GAMES, PERSON, Record, is_numbered
 from solitaire_agents.benchmark.run import deals_of, grow, new_header, open_ledger
 from solitaire_agents.engine import referee
 from solitaire_agents.support.environments import (
@@ -21,7 +22,6 @@ from solitaire_agents.support.folders import is_vacant
 from solitaire_envs import Deal
 from solitaire_envs.game import LOST, WON
 
-_PERSON = ["person"]  # in place of a fingerprint, so that no agent can take over these games
 _DEALS = 1000
 
 
@@ -54,7 +54,7 @@ class Scorecard:
 
     def _read(self, ledger: Ledger) -> None:
         header, player = ledger.header, self.player
-        is_person = header["fingerprints"].get(player) == _PERSON
+        is_person = header["fingerprints"].get(player) == PERSON
         if player in header["groups"] or (player in header["agents"] and not is_person):
             raise ValueError(f"{player} is an agent in {self.folder}: choose another --name")
         if player in header["agents"]:
@@ -84,12 +84,13 @@ class Scorecard:
         with ExitStack() as stack:
             ledger = open_ledger(stack, self.folder, self._header, self.deals, replay=False)
             self._read(ledger)
-            marks = ledger.header["fingerprints"] | {self.player: _PERSON}
+            marks = ledger.header["fingerprints"] | {self.player: PERSON}
             grow(ledger, self._header, {self.player: None}, marks)
             for record in records:
                 if record.number == ledger.unbroken(self.player):
                     ledger.add([record])
             self._read(ledger)
+            write_outputs(ledger)
 
 
 def _own_deals(ledger: Ledger) -> int | Sequence[Deal]:

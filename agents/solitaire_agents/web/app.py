@@ -22,11 +22,12 @@ from solitaire_agents.web.answers import AnswerQueue
 from solitaire_agents.web.baseline import Baselines, Turn
 from solitaire_agents.web.gestures import Spot
 from solitaire_agents.web.guard import Body, LocalOnly, read_body
-from solitaire_agents.web.link import Link, Name, Replay, replay
+from solitaire_agents.web.link import Link, Name, replay
 from solitaire_agents.web.menu import Menu
 from solitaire_agents.web.refusals import refusal
 from solitaire_agents.web.view import view_of
 from solitaire_envs import parse_deal
+from solitaire_envs.game.knowledge import Knowledge
 from solitaire_envs.render.page import ASSETS
 
 _TYPES = {".html": "html", ".css": "css", ".js": "javascript"}
@@ -46,7 +47,7 @@ class _Requests:
         self._menu, self._baselines = menu, baselines
         self._advisers, self._answers = Advisers(menu), AnswerQueue()
 
-    def _replay(self, link: Link) -> Replay:
+    def _replay(self, link: Link) -> Knowledge:
         game = self._menu.game(link)
         deal = parse_deal(link.deal, game) if link.deal else None
         if deal is not None:
@@ -60,10 +61,10 @@ class _Requests:
 
     def view(self, link: Link) -> dict[str, Any]:
         link, menu = link.dealt(), self._menu
-        played = self._replay(link)
-        tidied = replace(link, options=menu.changes(link.game, played.game), moves=played.moves)
-        view = view_of(played, menu.reward(link.game))
-        return view | menu.menus(link.game, played.game) | {"sitting": tidied}
+        known = self._replay(link)
+        tidied = replace(link, options=menu.changes(link.game, known.game), moves=known.moves)
+        view = view_of(known, menu.reward(link.game))
+        return view | menu.menus(link.game, known.game) | {"sitting": tidied}
 
     def open(self, link: Link) -> dict[str, Any]:
         """As `view`, but a link that was cut off or mistyped opens at its last good move."""
@@ -84,8 +85,8 @@ class _Requests:
 
     def refusal(self, attempt: Attempt) -> dict[str, str]:
         named = attempt.table
-        played = self._baselines.replay(named) if isinstance(named, str) else self._replay(named)
-        return {"reason": refusal(played, attempt.source, attempt.target)}
+        known = self._baselines.replay(named) if isinstance(named, str) else self._replay(named)
+        return {"reason": refusal(known, attempt.source, attempt.target)}
 
     def position(self, link: Link) -> dict[str, str]:
         return {"text": self._replay(link).position_text()}
@@ -93,14 +94,14 @@ class _Requests:
     async def ask(self, request: Request) -> Response:
         question = await read_body(request, Question)
         link = question.sitting
-        played = await run_in_threadpool(self._replay, link)
-        if played.is_over:
+        known = await run_in_threadpool(self._replay, link)
+        if known.is_over:
             raise ValueError("the game is over")
         agent = "" if question.kind == "solve" else question.agent
         if question.kind != "solve":
-            await run_in_threadpool(self._menu.agent_spec, agent, played.game)
-        game = question.tab, played.game, link.deal, link.position
-        work = functools.partial(self._advisers.answer, question, played)
+            await run_in_threadpool(self._menu.agent_spec, agent, known.game)
+        game = question.tab, known.game, link.deal, link.position
+        work = functools.partial(self._advisers.answer, question, known)
         lines = self._answers.lines(agent, game, work)
         return StreamingResponse(lines, media_type="application/x-ndjson")
 

@@ -14,11 +14,12 @@ from msgspec.structs import replace
 from solitaire_agents.benchmark.records import Record
 from solitaire_agents.benchmark.scorecard import Scorecard
 from solitaire_agents.benchmark.statistics import wilson
-from solitaire_agents.web.link import MOST_MOVES, Name, Replay
+from solitaire_agents.web.link import MOST_MOVES, Name
 from solitaire_agents.web.menu import Menu, title_of
 from solitaire_agents.web.unfinished import PersonsGame, Unfinished, UnfinishedFile, file_name
 from solitaire_agents.web.view import ENDED, view_of
 from solitaire_envs import Deal, Game
+from solitaire_envs.game.knowledge import Knowledge
 from solitaire_envs.render.page import to_page
 from solitaire_envs.render.scene import Scene
 
@@ -66,10 +67,11 @@ class Baseline:
             number = self._games().number
             return self.card.deals[number] if number < len(self.card.deals) else None
 
-    def replay(self) -> Replay:
+    def replay(self) -> Knowledge:
         with self._lock:
             game, games = self.card.game, self._games()
-            return Replay(game, game.deal_state(self.card.deals[games.number])).after(games.moves)
+            state = game.deal_state(self.card.deals[games.number])
+            return Knowledge(game, state).after(games.moves)
 
     def take(self, turn: Turn, rehearsed: bool) -> dict[str, Any]:
         with self._lock:
@@ -81,25 +83,25 @@ class Baseline:
                 view = {"scene": empty, "status": "finished", "moves": 0, "buttons": []}
                 return view | ENDED | self._standing(turn.game, len(card.deals) - 1, 0)
             games = replace(games, rehearsed=games.rehearsed or rehearsed)
-            replay, result = self.replay(), None
+            known, result = self.replay(), None
             if turn.at is not None:
                 if turn.at != (games.number, len(games.moves)):
                     raise ValueError("This game has gone on in another tab.")
                 line = () if turn.move is None else (turn.move, *turn.then)
                 room = card.step_limit - len(games.moves) if card.step_limit > 0 else len(line)
-                replay = replay.after(line[:room])
+                known = known.after(line[:room])
                 card.create()
-                if not line or replay.is_over or len(replay.actions) == card.step_limit:
-                    ended = PersonsGame(games.number, replay.moves, games.rehearsed)
+                if not line or known.is_over or len(known.actions) == card.step_limit:
+                    ended = PersonsGame(games.number, known.moves, games.rehearsed)
                     result = self._record(ended).result
                     waiting = (*games.waiting, ended)
                     self.file.write(Unfinished(games.number + 1, (), waiting=waiting))
                     self.store_waiting()
                 else:
-                    self.file.write(replace(games, moves=replay.moves))
+                    self.file.write(replace(games, moves=known.moves))
             self.has_ended = result is not None
-            view = view_of(replay, card.reward) | ({"status": result, **ENDED} if result else {})
-            return view | self._standing(turn.game, games.number, len(replay.actions), games)
+            view = view_of(known, card.reward) | ({"status": result, **ENDED} if result else {})
+            return view | self._standing(turn.game, games.number, len(known.actions), games)
 
     def _record(self, game: PersonsGame) -> Record:
         return self.card.record(game.number, game.moves, REHEARSED if game.rehearsed else "")
@@ -145,6 +147,7 @@ class Baseline:
             "standing": f"{title_of(name)}: game {number + 1:,} of {total:,}. {score}.",
             "more": len(results) < total,
             "notice": " ".join(filter(None, notices)),
+            "title": title_of(name),
             "rules": card.game.rules_text,
         }
 
@@ -195,7 +198,7 @@ class Baselines:
         keys = set() if deal is None else _deal_keys(baseline.card.game, deal)
         return baseline.take(turn, rehearsed=bool(keys & self._opened_freely))
 
-    def replay(self, name: str) -> Replay | None:
+    def replay(self, name: str) -> Knowledge | None:
         """The game that the page shows, or None if it is over."""
         baseline = self._baseline(name)
         over = baseline.has_ended or baseline.deal_under_way() is None

@@ -16,6 +16,9 @@ from solitaire_envs.game.wording import MoveParts
 from solitaire_envs.render.page import piles_of
 from solitaire_envs.render.scene import Pile, Scene
 
+CELL = "C"
+"""The code of a pile that holds one card."""
+
 
 class Spot(NamedTuple):
     """A card on the table, or with index 0, an empty place."""
@@ -55,6 +58,11 @@ class Gestures:
                     self._cards[NAMES[card.face]].append(Spot(number, index))
         self._readings, self._starts = _read_all(all_moves)
 
+    @property
+    def all_instant(self) -> bool:
+        """Whether every move of the game is made by one tap."""
+        return set(self._starts.values()) == {1}
+
     def of(self, move: str) -> Iterator[Gesture]:
         for start, end, count in self._readings[move]:
             targets = self._targets(start, end)
@@ -88,7 +96,10 @@ class Gestures:
             pile = self._piles[spot.pile]
             return pile.hint != start[-1], bool(pile.cards)
 
-        return self._cards.get(end) or sorted(self._places.get(end, ()), key=unlikeliness)
+        places = sorted(self._places.get(end, ()), key=unlikeliness)
+        if end == CELL:
+            places = [spot for spot in places if not self._piles[spot.pile].cards] or places
+        return self._cards.get(end) or places
 
 
 def _starts_at(gesture: Gesture, spot: Spot) -> bool:

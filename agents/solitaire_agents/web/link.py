@@ -33,8 +33,6 @@ class Link(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return self
 
 
-Replay = Knowledge
-
 _recent: dict[tuple[Game, str], Knowledge] = {}
 """Typed positions are slow to replay, and most requests only add a move to the last."""
 

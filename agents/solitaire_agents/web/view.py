@@ -5,8 +5,8 @@ from typing import Any
 import msgspec
 
 from solitaire_agents.web.gestures import Gestures
-from solitaire_agents.web.link import Replay
 from solitaire_envs.game import LOST, PLAYING, STATUS, WON
+from solitaire_envs.game.knowledge import Knowledge
 from solitaire_envs.game.wording import MoveParts
 from solitaire_envs.render.page import to_page
 
@@ -14,28 +14,29 @@ ENDED: dict[str, Any] = {"legal": [], "gestures": []}
 _STATUSES = {PLAYING: "playing", WON: "won", LOST: "lost"}
 
 
-def view_of(replay: Replay, reward: str = "progress") -> dict[str, Any]:
+def view_of(known: Knowledge, reward: str = "progress") -> dict[str, Any]:
     """If `reward` is one of the game's own scores, it is shown above the table."""
-    game, state, names = replay.game, replay.state, replay.game.action_names
-    scene, legal = replay.scene(), replay.legal_moves()
+    game, state, names = known.game, known.state, known.game.action_names
+    scene, legal = known.scene(), known.legal_moves()
     if reward in game.score_names[1:]:
         score = game.kernels.score(state, game.score_names.index(reward))
         scene = scene._replace(notes=(f"{reward.capitalize()} {score:+g}", *scene.notes))
     lines = {move: [move] for move in legal}
-    for action, line in replay.run_moves().items():
+    for action, line in known.run_moves().items():
         lines[names[action]] = [names[step] for step in line]
-    gestures, question = Gestures(scene, names), replay.question
+    gestures, question = Gestures(scene, names), known.question
     return {
         "scene": to_page(scene),
         "status": _STATUSES[int(state[STATUS])],
-        "moves": len(replay.actions),
+        "moves": len(known.actions),
         "legal": legal,
-        "words": {m: replay.conceal(game.move_text(state, game.action_id(m))) for m in lines},
+        "words": {m: known.conceal(game.move_text(state, game.action_id(m))) for m in lines},
         "gestures": [
             msgspec.structs.asdict(gesture) | {"line": line}
             for move, line in lines.items()
             for gesture in gestures.of(move)
         ],
+        "one_tap": gestures.all_instant,
         "buttons": [name for name in names if not MoveParts.of(name).sign],
         "turned": question and question._asdict(),
     }

@@ -20,7 +20,7 @@ class Side {
       jump(Math.max(1, Number(event.target.value) + step));
       this.current.focus();
     };
-    this.table = new Table(add(panel, "div", { className: "baize" }));
+    this.table = new Table(add(panel, "div", { className: "baize" }), undefined, true);
   }
 
   load(replay) {
@@ -50,6 +50,7 @@ class Side {
     if (!this.current) return;
     Object.assign(this.current, { ariaCurrent: move ? "step" : null, tabIndex: 0 });
     this.list.scrollTop = this.current.offsetTop - this.list.clientHeight / 3;
+    this.list.scrollLeft = this.current.offsetLeft - this.list.clientWidth / 3;
   }
 }
 
@@ -79,6 +80,7 @@ function playOn() {
 
 function choose() {
   game = games[control("game").value];
+  history.replaceState({ game: control("game").value }, "");
   slider.max = Math.max(...game.sides.map(({ moves }) => moves.length));
   sides.forEach((side, index) => side.load(game.sides[index]));
   const choices = game.sides.map(({ agent, moves }) => `${agent} ${game.shared < moves.length ? `plays ${moves[game.shared]}` : "stops"}`);
@@ -91,6 +93,8 @@ games.forEach(({ deal, sides: [first, second] }, index) => {
   const name = deal.length > 20 ? `${deal.slice(0, 11)}…` : deal;
   control("game").add(new Option(`Deal ${name}: ${winner.agent} beats ${loser.agent}`, index));
 });
+// Back must bring the same deal to the menu and the boards, so the page restores it, not the browser.
+if (history.state?.game in games) control("game").value = history.state.game;
 control("game").onchange = choose;
 slider.oninput = () => jump(slider.valueAsNumber);
 control("differ").onclick = () => jump(game.shared + 1);

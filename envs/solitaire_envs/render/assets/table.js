@@ -3,6 +3,9 @@
 
 const Table = (() => {
   const NARROW = 520;
+  const NOTES = 30;  // the height of the line above the cards
+  const SHORT = 0.8;
+  const TALL = 700;  // a wide table grows past this only for a very long column
   const SUITS = {
     C: ["clubs", "#1a1c22", "M0-50a23 23 0 0 1 19 36A23 23 0 1 1 5 15Q6 38 18 50h-36Q-6 38-5 15A23 23 0 1 1-19-14 23 23 0 0 1 0-50"],
     D: ["diamonds", "#c8102e", "M0-52Q17-23 40 0 17 23 0 52-17 23-40 0-17-23 0-52"],
@@ -78,24 +81,26 @@ const Table = (() => {
   }
 
   return class {
-    /** Each card and empty place: {pile, index, text, element, x, y}. An empty place has index 0. */
+    /** Each card and empty place: {pile, name, index, text, element, x, y, width, height}. An empty place has index 0. */
     spots = [];
     /** The time that a card takes to move, in milliseconds. */
     pace = 170;
 
-    /** `onDraw` is called whenever the elements have been made anew. */
-    constructor(host, onDraw = () => {}) {
-      this.onDraw = onDraw;
+    /** `onDraw` is called whenever the elements have been made anew. With `fits`, the table keeps within the host's height. */
+    constructor(host, onDraw = () => {}, fits = false) {
+      Object.assign(this, { host, onDraw, fits });
       this.notes = make("p", "notes");
       this.felt = make("div", "felt");
       this.frame = make("div", "table");
       this.frame.append(this.notes, this.felt);
       host.append(this.frame);
-      let width;
       new ResizeObserver(() => {
-        if (this.scene && width !== this.felt.clientWidth) requestAnimationFrame(() => this.draw());
-        width = this.felt.clientWidth;
-      }).observe(this.felt);
+        if (this.scene && this.drawnIn !== String(this.room())) requestAnimationFrame(() => this.draw());
+      }).observe(host);
+    }
+
+    room() {
+      return [this.host.clientWidth, this.fits ? this.host.clientHeight - NOTES : Infinity];
     }
 
     /** With `animate`, cards travel from where they were, and new ones from the pile `origin`. */
@@ -110,9 +115,18 @@ const Table = (() => {
     draw() {
       const { scene, felt, frame } = this;
       frame.style.setProperty("--width", scene.size[0][0]);
-      const narrow = Number(frame.parentElement.clientWidth < NARROW);
-      const [width, height] = scene.size[narrow];
+      const [across, down] = this.room();
+      const widest = (width, height) => Math.min(across, down * width / height);
+      const narrow = Number(widest(scene.size[0][0], Math.min(TALL, scene.size[0][1])) < NARROW);
+      const [width, whole] = scene.size[narrow];
+      // A scene keeps room for its longest column. Until that is needed, the cards can be larger.
+      const ends = scene.piles.map(({ at, size }) => at[narrow].at(-1)[1] + size[narrow][1]);
+      const used = Math.max(0, ...ends, ...scene.labels.map(({ at }) => at[narrow][1] + 10));
+      const height = this.fits && used <= SHORT * whole ? SHORT * whole : whole;
+      frame.style.setProperty("--widest", `${widest(width, height)}px`);
       const scale = felt.clientWidth / width;
+      frame.style.setProperty("--scale", Math.min(1, scale));
+      this.drawnIn = String([across, down]);
       const put = (element, [x, y]) => Object.assign(element.style, { left: `${x * scale}px`, top: `${y * scale}px` });
       const elements = [];
       this.spots = [];
@@ -128,7 +142,8 @@ const Table = (() => {
           element.role = "img";
           element.ariaLabel = text ? `${spoken(text)}, ${pile.name}` : `${pile.name}, empty`;
           const [x, y] = pile.at[narrow][index].map((length) => length * scale);
-          this.spots.push({ pile: number, index, text, element, x, y });
+          const [width, height] = pile.size[narrow].map((length) => length * scale);
+          this.spots.push({ pile: number, name: pile.name, index, text, element, x, y, width, height });
         };
         const place = add(placeElement(pile), 0);
         if (!pile.cards.length) spot(place, 0, "");
@@ -163,7 +178,7 @@ const Table = (() => {
         left.delete(found);
         return found;
       };
-      const samePlace = (old, spot) => old.pile === spot.pile && old.index === spot.index;
+      const samePlace = (old, spot) => old.name === spot.name && old.index === spot.index;
       const cards = this.spots.filter((spot) => spot.text).map((spot) => ({
         ...spot,
         box: spot.element.getBoundingClientRect(),
