@@ -52,7 +52,7 @@ def test_a_line_for_each_pile(name, read):
         text(*columns, rest),
         text(*columns, waste, stock[:10], stock[10:]).replace(" ", ",").replace("\n", ",,\n\n"),
         text(["Talon:", *stock], ["Foundations:", *(waste or ["H-0", "C-0"])], *hidden),
-        text(["Freecells: - -"], *([":", *column] for column in columns), rest),
+        text(["Free cells: - -"], *([":", *column] for column in columns), rest),
         text(*numbered, ["waste:", *waste], ["stock:", *stock[:9]], stock[9:]).lower(),
     ):
         assert read(name, f"{board}7\n{board}{board}") == [deal(name), 7, deal(name), deal(name)]

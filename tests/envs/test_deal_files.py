@@ -67,6 +67,8 @@ def test_files_as_people_save_them(text, encoding):
         ('{"deal":\n}', "line 2: not valid JSON"),
         ("[1, 2", "never closed"),
         ("[" * 100_000, "never closed|nested"),
+        ("a" + " " * 90_000 + "b", "'a' is not a card"),
+        ("game" + " " * 90_000 + "b", "'game' is not a card"),
         ("1" * 200_000, "longer than the limit"),
         ("\n" * 5_000_001, "5,000,000 lines"),
         ("deal,a\n1,x\n#N/A,y\n", "line 3: #N/A is a spreadsheet's error"),

@@ -11,14 +11,14 @@ from solitaire_envs.cards import RANKS, card_id
 Item = TypeVar("Item")
 
 _SEPARATORS = re.compile(r"[\s,;]+")
-_LABEL = re.compile(r"\s*([a-z ]*?)\s*([0-9]*)\s*:", re.IGNORECASE)
+_LABEL = re.compile(r"\s*+(?:free ?)?([a-z]*+)\s*+([0-9]*+)\s*+:", re.IGNORECASE)
 _NUMERIC_RANK = re.compile(r"^\s*(1[0-3]|1)(?=\D)")
 _NO_CARD = re.compile(r"-+|[CDHS]-0", re.IGNORECASE)
 _FACE_DOWN = str.maketrans("<>()", "    ")
 _PILES = {
     **dict.fromkeys(["talon", "stock"], "stock"),
     **dict.fromkeys(["waste", "hole", "foundation", "foundations", "found", "founds"], "waste"),
-    **dict.fromkeys(["cells", "freecell", "freecells", "free cells", "fc"], "cells"),
+    **dict.fromkeys(["cell", "cells", "fc"], "cells"),
     **dict.fromkeys(["", "column", "col", "pile", "row", "tableau"], "tableau"),
 }
 

@@ -15,10 +15,10 @@ COMMENT = re.compile(r"#|//|```")
 
 _MOST_TITLE_LINES = 100
 _NUMBER = re.compile(r"([0-9]+)(?:\.0)?")
-_FOREIGN_NUMBER = re.compile(r"(game|seed)\s*(number|no\.?)?\s*[:#=]?\s*#?[0-9]+", re.IGNORECASE)
+_FOREIGN_NUMBER = re.compile(r"(game|seed)\s*+(number|no\.?)?\s*+[:#=]?\s*+#?[0-9]+", re.IGNORECASE)
 # Once its program is named, a number may be written as that program shows it.
 _NAMED_NUMBER = re.compile(
-    r"(?:(?:game|seed|deal)\s*(?:number|no)?[\s.:=]*#?\s*|#)?([-\u2212]?)([0-9]{1,20})(?:\.0)?"
+    r"(?:(?:game|seed|deal)\s*+(?:number|no)?[\s.:=]*+#?\s*+|#)?([-\u2212]?)([0-9]{1,20})(?:\.0)?"
     r"[,;\s]*(?:(?:#|//).*)?",
     re.IGNORECASE,
 )
