@@ -4,6 +4,7 @@ from importlib import import_module
 import pytest
 
 from solitaire_agents.benchmark.published import references
+from solitaire_agents.support.options import parse_pairs
 from solitaire_envs import env_ids, make_game
 from tests.support import GAMES, ROOT, run_python
 
@@ -65,12 +66,18 @@ def test_the_api_page_lists_every_public_name(package):
     assert [n for n in import_module(f"solitaire_{package}").__all__ if f"`{n}`" not in text] == []
 
 
-def test_the_leaderboard_quotes_the_kits_published_figures():
-    quoted = re.findall(r"\d+\.\d+", (ROOT / "docs/leaderboard.md").read_text())
-    for known in (known for name in env_ids() for known in references(make_game(name))):
-        assert known.win_rate == 1 or any(
-            abs(float(q) - 100 * known.win_rate) < 0.006 for q in quoted
-        )
+def test_the_leaderboard_quotes_the_kits_published_figures_and_no_others():
+    section = (ROOT / "docs/leaderboard.md").read_text().partition("## Published figures")[2]
+    rows = re.findall(r"^\| `(\S+)` \|(.*?)\| (.*?) \| ([\d.]+).*?\| (\w+)", section, re.MULTILINE)
+    quoted = set()
+    for name, options, label, percent, source in rows:
+        game = make_game(f"Solitaire/{name}", **parse_pairs(re.findall("`(.*?)`", options)))
+        (known,) = (known for known in references(game) if known.label == label)
+        assert f"{100 * known.win_rate:.{len(percent.partition('.')[2])}f}" == percent
+        assert source in known.source
+        quoted.add(known)
+    held = {known for name in env_ids() for known in references(make_game(name))}
+    assert {known for known in held - quoted if "exact" not in known.source} == set()
 
 
 def test_a_position_from_the_manual_reads():
