@@ -28,7 +28,7 @@ class _EntryLibrary(JITCodeLibrary):
 
 
 class _CalleeLibrary(_EntryLibrary):
-    """Optimised LLVM code. Leaving it all to the caller makes Spider a quarter slower."""
+    """Optimised LLVM code. Leaving it all to the caller can make a game a quarter slower."""
 
     def _finalize_final_module(self) -> None:
         library: Any = self
