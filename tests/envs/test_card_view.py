@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from solitaire_envs import make_game
+from solitaire_envs.cards import NAMES
 from solitaire_envs.game.card_view import FEATURES, PILES, TABLE
 from solitaire_envs.golf import Golf
 from tests.support import GAMES, VARIANTS, game_of, label, make, make_vec, pick_all, random_game
@@ -79,6 +80,22 @@ def test_visible_knows_just_the_cards_in_the_tables_picture(name, options):
         shown = shown + strip if len(game.deck) > 52 else shown | strip
         known = [r for r in rows_of(game, state) if r["known"] and r["pile"] != "foundation"]
         assert Counter(row["card"] for row in known) == shown
+
+
+@every_variant
+def test_states_and_boards_come_back_from_either_observation(name, options):
+    full = game_of(name, **options)
+    cards, visible = map(full.with_observation, ("cards", "visible"))
+    for state in states_of_a_game(name, options, 25):
+        seen, known, in_view = (game.observe(state)[0] for game in (full, cards, visible))
+        assert (full.observe(cards.sample_state(known, 0))[0] == seen).all()
+        assert cards.board(known) == full.board(seen)
+        twin = visible.sample_state(in_view, 0)
+        assert full.scene(twin).piles == full.scene(state).piles
+        board = visible.board(in_view)
+        named = [card for pile in (*board.columns, *board.piles.values()) for card in pile]
+        rows = rows_of(visible, state)
+        assert {*named} - {None, "--", "##"} <= {NAMES[r["card"]] for r in rows if r["known"]}
 
 
 @pytest.mark.parametrize("name", [*GAMES, "FreeCellForward-v0", "KlondikeForward-v0"])

@@ -8,6 +8,8 @@ _DEFAULT = (
     "limit",
     "threads",
     "scaling",
+    "observations",
+    "planning",
     "training",
     "bench",
     "sampling",
@@ -26,7 +28,7 @@ def command(
 ) -> None:
     """Measure speed, beside OpenSpiel, stock MaskablePPO and other solvers, where installed."""
     from solitaire_agents.cli.terminal import print_table
-    from solitaire_agents.speed import others, stepping
+    from solitaire_agents.speed import others, planning, stepping
     from solitaire_envs.support.checks import unknown_name
 
     sections = {
@@ -35,6 +37,8 @@ def command(
         "limit": stepping.limit,
         "threads": stepping.threads,
         "scaling": stepping.scaling,
+        "observations": stepping.observations,
+        "planning": planning.planning,
         "training": others.training,
         "bench": others.benchmarking,
         "sampling": others.sampling,

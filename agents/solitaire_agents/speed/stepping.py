@@ -16,6 +16,7 @@ from solitaire_agents.speed.timing import Row, Work, is_installed, rates
 from solitaire_agents.support.environments import full_id, short_id
 from solitaire_envs import env_ids, make_game
 from solitaire_envs.arrays import Bools, Words
+from solitaire_envs.game.card_view import OBSERVATIONS
 from solitaire_envs.registry import default_id
 
 _MAIN = short_id(default_id("bench"))
@@ -194,6 +195,18 @@ def scaling(seconds: float) -> Iterator[Row]:
     for games, rate in zip(_SIZES, measured.values(), strict=True):
         ratio = rate / measured[str(_BATCH)]
         yield Row("scaling", f"{_MAIN}, {games:,} games", rate, _STEPS, ratio, "1,024 games")
+
+
+def observations(seconds: float) -> Iterator[Row]:
+    for name in _ids():
+        game = make_game(full_id(name))
+        if game.card_view is None or game != game.forward_rules:
+            continue
+        kinds = {kind: _batched(name, _BATCH, observation=kind) for kind in OBSERVATIONS}
+        measured = rates(kinds, seconds)
+        for kind in OBSERVATIONS[1:]:
+            ratio = measured[kind] / measured["full"]
+            yield Row("observations", f"{name}, {kind}", measured[kind], _STEPS, ratio, '"full"')
 
 
 def memory(seconds: float) -> Iterator[Row]:

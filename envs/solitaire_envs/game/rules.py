@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from solitaire_envs.arrays import Bools, Bytes, Words
 from solitaire_envs.cards import plain_spelling
 from solitaire_envs.deals.decks import Deal, DealFormat, Deck, text_of
+from solitaire_envs.game.card_piles import piles_seen
 from solitaire_envs.game.filling import deck_of, fillings
 from solitaire_envs.game.kernels import WIN_REWARD, Kernels, Planning
 from solitaire_envs.game.layout import Layout
@@ -200,7 +201,10 @@ class Game(States, Observing, Wording, ABC):
         state = self.sample_state(observation, 0)
         if self.board_form is None:
             return Board([], {}, {}, f"{_RAW}{self.observe(state)[0].tobytes().hex()}")
-        return board_of(self.board_form, self.piles_of(state), self.shows_hidden_cards)
+        piles = self.piles_of(state)
+        if self.observation == "visible":
+            piles = piles_seen(self, self.board_form, self.layout.check(observation))
+        return board_of(self.board_form, piles, self.shows_hidden_cards)
 
     def position_state(self, text: str | Board, seed: int | None = None) -> Words:
         """The state that a position's text describes, with its unseen cards dealt from `seed`."""
@@ -223,7 +227,7 @@ class Game(States, Observing, Wording, ABC):
         seen, rng = self.layout.check_rows(observations), np.random.default_rng(seed)
         states = np.tile(self.blank_state(), (len(seen), 1))
         doubtful = range(len(seen))
-        if self.planning:
+        if self.planning and self.observation == "full":
             sample = sampler(self.planning.unpack, self.planning.resample, self.kernels.observe)
             outputs = self.observe(self.deal_state(0))
             doubtful = doubtful[sample(seen, int(rng.integers(2**62)), *outputs, states) :]
@@ -238,12 +242,15 @@ class Game(States, Observing, Wording, ABC):
         self, observation: Any, seed: int | np.random.Generator | None = None
     ) -> Words:
         """A full position, drawn uniformly from those that agree with `observation`."""
-        if self.observation != "full":
-            raise ValueError(f"sampling needs observation='full', not {self.observation!r}")
         seen, state = self.layout.check(observation), self.blank_state()
         rng = np.random.default_rng(seed)
         try:
-            self.fill_state(seen, rng, state)
+            if self.observation == "full":
+                self.fill_state(seen, rng, state)
+            elif (form := self.board_form) is not None:
+                state = next(fillings(self, form, piles_seen(self, form, seen), rng))[1]
+            else:
+                raise NotImplementedError(f"sampling from {self.observation!r} needs `board_form`")
             self.check_position(state)
             if not np.array_equal(self.observe(state)[0], seen):
                 raise ValueError("its parts disagree, or it was made under other options")

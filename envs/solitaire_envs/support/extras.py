@@ -9,6 +9,7 @@ _MODULES = {
     "window": ("pygame",),
     "cluster": ("distributed",),
     "web": ("starlette", "uvicorn"),
+    "jax": ("jax",),
     "export": ("minari", "h5py"),
 }
 

@@ -1,0 +1,150 @@
+"""The games for JAX, under Pgx's names. They step on the host, in one call for a whole batch."""
+
+# ruff: noqa: E402
+from solitaire_envs.support.extras import require_extra
+
+require_extra("jax")
+
+import dataclasses
+from collections.abc import Callable
+from typing import Any, Self
+
+import gymnasium as gym
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from solitaire_envs.arrays import Words
+from solitaire_envs.deals.shuffling import FIRST_TRAINING_DEAL
+from solitaire_envs.env import SolitaireEnv
+from solitaire_envs.game import PLAYING, STATUS, WON
+from solitaire_envs.registry import env_ids
+from solitaire_envs.support.checks import unknown_name, whole_number
+
+__all__ = ["Env", "State", "make"]
+
+_MOST_STEPS = 2**31 - 1
+
+
+@jax.tree_util.register_dataclass
+@dataclasses.dataclass(frozen=True)
+class State:
+    """One game. Under `vmap`, each field has a leading axis."""
+
+    observation: jax.Array
+    legal_action_mask: jax.Array
+    rewards: jax.Array
+    """Of the last step, with shape (1,): one for each player."""
+    terminated: jax.Array
+    won: jax.Array
+    _words: jax.Array
+    """The game's own state. Each word is two `uint32`, since JAX has no 64 bits by default."""
+    truncated: jax.Array
+    current_player: jax.Array
+    _step_count: jax.Array
+
+    def replace(self, **changes: Any) -> Self:
+        return dataclasses.replace(self, **changes)
+
+
+def make(env_id: str, **options: Any) -> "Env":
+    """An id, such as "KlondikeForward-v0", with the options that `gym.make` takes."""
+    names = {known.removeprefix("Solitaire/"): known for known in env_ids()}
+    name = str(env_id).removeprefix("solitaire_envs:").removeprefix("Solitaire/")
+    if name not in names:
+        raise ValueError(unknown_name("environment id", env_id, names))
+    if options.get("render_mode") is not None:
+        raise ValueError("JAX games do not render: draw env.game.scene(env.to_states(state))")
+    made: Any = gym.make(names[name], **options)
+    return Env(name, made.unwrapped, made.spec.max_episode_steps or _MOST_STEPS)
+
+
+class Env:
+    """What `make` gives. `init` and `step` take one game, and work under jit, vmap and scan."""
+
+    num_players = 1
+
+    def __init__(self, env_id: str, env: SolitaireEnv, step_limit: int) -> None:
+        self.id, self.game = env_id, env.game
+        self.num_actions = len(self.game.action_names)
+        self.observation_shape = (self.game.layout.size,)
+        self._reward, self._strict = env.reward_name, env.strict
+        self._openings = self.game.deal_states(env.deals) if env.deals else None
+        self._step_limit = whole_number("max_episode_steps", step_limit, 1, _MOST_STEPS)
+        self._results = (
+            jax.ShapeDtypeStruct(self.observation_shape, jnp.uint8),
+            jax.ShapeDtypeStruct((self.num_actions,), jnp.bool_),
+            jax.ShapeDtypeStruct((1,), jnp.float32),
+            jax.ShapeDtypeStruct((), jnp.bool_),
+            jax.ShapeDtypeStruct((), jnp.bool_),
+            jax.ShapeDtypeStruct((2 * len(self.game.blank_state()),), jnp.uint32),
+        )
+
+    def init(self, key: jax.Array) -> State:
+        """A training deal that `key` chooses, or one of the option `deals`."""
+        return _new_state(self._on_host(self._deal, jax.random.bits(key, (2,), jnp.uint32)))
+
+    def step(self, state: State, action: Any, key: jax.Array | None = None) -> State:
+        """Make a move. A game that has ended stays as it is. No game needs `key`."""
+        action = jnp.asarray(action)
+        if not jnp.issubdtype(action.dtype, jnp.integer):
+            raise TypeError(f"an action must be an integer, not {action.dtype}")
+        if action.ndim or state.terminated.ndim:
+            raise ValueError("step takes one game and one action: use jax.vmap for a batch")
+        ended = state.terminated | state.truncated
+        steps = state._step_count + (~ended).astype(jnp.int32)
+        results = self._on_host(self._step, state._words, action, ended)
+        truncated = state.truncated | (steps >= self._step_limit)
+        return State(*results, truncated, state.current_player, steps)  # type: ignore[call-arg]
+
+    def observe(self, state: State, player_id: Any = None) -> jax.Array:
+        return state.observation
+
+    def from_states(self, states: Any) -> State:
+        """A batch of games from NumPy states, such as `game.deal_states(deals)`. Not under jit."""
+        return _new_state([*map(jnp.asarray, self._describe(self.game.check_states(states)))])
+
+    def to_states(self, state: State) -> Words:
+        """The NumPy state of one game, or those of a batch. Not under jit."""
+        return np.array(state._words, order="C").view(np.int64)
+
+    def _on_host(self, function: Callable[..., Any], *arguments: jax.Array) -> Any:
+        """Call `function` on a row for each game, however many `vmap`s lie around this."""
+        shapes = [argument.shape for argument in arguments]
+
+        def call(*values: Any) -> tuple[Any, ...]:
+            batch = values[0].shape[:-1]
+            rows = (np.asarray(v).reshape(-1, *s) for v, s in zip(values, shapes, strict=True))
+            return tuple(result.reshape(batch + result.shape[1:]) for result in function(*rows))
+
+        return jax.pure_callback(call, self._results, *arguments, vmap_method="broadcast_all")
+
+    def _describe(self, states: Words) -> tuple[Any, ...]:
+        rewards, status = np.zeros((len(states), 1), np.float32), states[:, STATUS]
+        seen = self.game.observe_states(states)
+        return *seen, rewards, status != PLAYING, status == WON, states.view(np.uint32)
+
+    def _deal(self, bits: Any) -> tuple[Any, ...]:
+        drawn = np.ascontiguousarray(bits).view(np.uint64)[:, 0]
+        if self._openings is not None:
+            return self._describe(self._openings[drawn % len(self._openings)])
+        numbers = FIRST_TRAINING_DEAL + drawn % (2**53 - FIRST_TRAINING_DEAL)
+        return self._describe(self.game.deal_states(numbers))
+
+    def _step(self, words: Any, actions: Any, ended: Any) -> tuple[Any, ...]:
+        states = np.ascontiguousarray(words).view(np.int64)
+        cut_off = ended & (states[:, STATUS] == PLAYING)
+        if cut_off.any():  # `step_states` would play on, so only the others are given to it
+            results = self._describe(states.copy())
+            stepped = self._step(words[~cut_off], actions[~cut_off], ended[~cut_off])
+            for result, rows in zip(results, stepped, strict=True):
+                result[~cut_off] = rows
+            return results
+        step = self.game.step_states(states, actions * ~ended, self._reward, strict=self._strict)
+        rewards, after = step.rewards.astype(np.float32)[:, None], step.states.view(np.uint32)
+        return step.observations, step.masks, rewards, step.terminated, step.won, after
+
+
+def _new_state(results: Any) -> State:
+    zeros = jnp.zeros(results[3].shape, jnp.int32)
+    return State(*results, zeros.astype(jnp.bool_), zeros, zeros)  # type: ignore[call-arg]
