@@ -27,7 +27,8 @@ def make_search(env, simulations):
     def expand(params, key, action, state):
         state = jax.vmap(env.step)(state, action)
         discount = jnp.where(state.terminated, 0.0, DISCOUNT)
-        return mctx.RecurrentFnOutput(state.rewards[:, 0], discount, **evaluate(state)), state
+        reward = state.rewards[:, 0]
+        return mctx.RecurrentFnOutput(reward=reward, discount=discount, **evaluate(state)), state
 
     @jax.jit
     def search(key, state):

@@ -7,17 +7,19 @@ require_extra("jax")
 
 import dataclasses
 from collections.abc import Callable
-from typing import Any, Self
+from functools import partial
+from typing import Any, NamedTuple, Self
 
 import gymnasium as gym
 import jax
 import jax.numpy as jnp
 import numpy as np
+from jax.experimental.buffer_callback import buffer_callback
 
 from solitaire_envs.arrays import Words
 from solitaire_envs.deals.shuffling import FIRST_TRAINING_DEAL
 from solitaire_envs.env import SolitaireEnv
-from solitaire_envs.game import PLAYING, STATUS, WON
+from solitaire_envs.game import LOST, PLAYING, STATUS, WON
 from solitaire_envs.registry import env_ids
 from solitaire_envs.support.checks import unknown_name, whole_number
 
@@ -47,6 +49,17 @@ class State:
         return dataclasses.replace(self, **changes)
 
 
+class _Results(NamedTuple):
+    """The fields of a `State` that come from the host."""
+
+    observations: Any
+    masks: Any
+    rewards: Any
+    terminated: Any
+    won: Any
+    words: Any
+
+
 def make(env_id: str, **options: Any) -> "Env":
     """An id, such as "KlondikeForward-v0", with the options that `gym.make` takes."""
     names = {known.removeprefix("Solitaire/"): known for known in env_ids()}
@@ -71,7 +84,7 @@ class Env:
         self._reward, self._strict = env.reward_name, env.strict
         self._openings = self.game.deal_states(env.deals) if env.deals else None
         self._step_limit = whole_number("max_episode_steps", step_limit, 1, _MOST_STEPS)
-        self._results = (
+        results = _Results(
             jax.ShapeDtypeStruct(self.observation_shape, jnp.uint8),
             jax.ShapeDtypeStruct((self.num_actions,), jnp.bool_),
             jax.ShapeDtypeStruct((1,), jnp.float32),
@@ -79,10 +92,14 @@ class Env:
             jax.ShapeDtypeStruct((), jnp.bool_),
             jax.ShapeDtypeStruct((2 * len(self.game.blank_state()),), jnp.uint32),
         )
+        self._deal, self._step = (
+            _on_host(self._deal_rows, results),
+            _on_host(self._step_rows, results),
+        )
 
     def init(self, key: jax.Array) -> State:
         """A training deal that `key` chooses, or one of the option `deals`."""
-        return _new_state(self._on_host(self._deal, jax.random.bits(key, (2,), jnp.uint32)))
+        return _new_state(self._deal(jax.random.bits(key, (2,), jnp.uint32)))
 
     def step(self, state: State, action: Any, key: jax.Array | None = None) -> State:
         """Make a move. A game that has ended stays as it is. No game needs `key`."""
@@ -93,58 +110,74 @@ class Env:
             raise ValueError("step takes one game and one action: use jax.vmap for a batch")
         ended = state.terminated | state.truncated
         steps = state._step_count + (~ended).astype(jnp.int32)
-        results = self._on_host(self._step, state._words, action, ended)
+        results = self._step(state._words, action, ended)
         truncated = state.truncated | (steps >= self._step_limit)
-        return State(*results, truncated, state.current_player, steps)  # type: ignore[call-arg]
+        return State(*results, truncated, state.current_player, steps)
 
     def observe(self, state: State, player_id: Any = None) -> jax.Array:
         return state.observation
 
     def from_states(self, states: Any) -> State:
         """A batch of games from NumPy states, such as `game.deal_states(deals)`. Not under jit."""
-        return _new_state([*map(jnp.asarray, self._describe(self.game.check_states(states)))])
+        return _new_state(jax.device_put(self._describe(self.game.check_states(states))))
 
     def to_states(self, state: State) -> Words:
         """The NumPy state of one game, or those of a batch. Not under jit."""
         return np.array(state._words, order="C").view(np.int64)
 
-    def _on_host(self, function: Callable[..., Any], *arguments: jax.Array) -> Any:
-        """Call `function` on a row for each game, however many `vmap`s lie around this."""
-        shapes = [argument.shape for argument in arguments]
-
-        def call(*values: Any) -> tuple[Any, ...]:
-            batch = values[0].shape[:-1]
-            rows = (np.asarray(v).reshape(-1, *s) for v, s in zip(values, shapes, strict=True))
-            return tuple(result.reshape(batch + result.shape[1:]) for result in function(*rows))
-
-        return jax.pure_callback(call, self._results, *arguments, vmap_method="broadcast_all")
-
-    def _describe(self, states: Words) -> tuple[Any, ...]:
+    def _describe(self, states: Words) -> _Results:
         rewards, status = np.zeros((len(states), 1), np.float32), states[:, STATUS]
         seen = self.game.observe_states(states)
-        return *seen, rewards, status != PLAYING, status == WON, states.view(np.uint32)
+        return _Results(*seen, rewards, status != PLAYING, status == WON, states.view(np.uint32))
 
-    def _deal(self, bits: Any) -> tuple[Any, ...]:
+    def _deal_rows(self, out: _Results, bits: Any) -> None:
         drawn = np.ascontiguousarray(bits).view(np.uint64)[:, 0]
-        if self._openings is not None:
-            return self._describe(self._openings[drawn % len(self._openings)])
-        numbers = FIRST_TRAINING_DEAL + drawn % (2**53 - FIRST_TRAINING_DEAL)
-        return self._describe(self.game.deal_states(numbers))
+        if self._openings is None:
+            numbers = FIRST_TRAINING_DEAL + drawn % (2**53 - FIRST_TRAINING_DEAL)
+            states = self.game.deal_states(numbers)
+        else:
+            states = self._openings[drawn % len(self._openings)]
+        for array, rows in zip(out, self._describe(states), strict=True):
+            array[:] = rows
 
-    def _step(self, words: Any, actions: Any, ended: Any) -> tuple[Any, ...]:
-        states = np.ascontiguousarray(words).view(np.int64)
+    def _step_rows(self, out: _Results, words: Any, actions: Any, ended: Any) -> None:
+        before = np.ascontiguousarray(words).view(np.int64)
+        states = self.game.check_states(before)
         cut_off = ended & (states[:, STATUS] == PLAYING)
-        if cut_off.any():  # `step_states` would play on, so only the others are given to it
-            results = self._describe(states.copy())
-            stepped = self._step(words[~cut_off], actions[~cut_off], ended[~cut_off])
-            for result, rows in zip(results, stepped, strict=True):
-                result[~cut_off] = rows
-            return results
-        step = self.game.step_states(states, actions * ~ended, self._reward, strict=self._strict)
-        rewards, after = step.rewards.astype(np.float32)[:, None], step.states.view(np.uint32)
-        return step.observations, step.masks, rewards, step.terminated, step.won, after
+        states[cut_off, STATUS] = LOST  # so that it stands still
+        step = self.game._step_in_place(
+            states, actions * ~ended, self._reward, self._strict, out.observations, out.masks
+        )
+        out.rewards[:, 0], out.words[:] = step.rewards, states.view(np.uint32)
+        out.terminated[:], out.won[:] = step.terminated, step.won
+        if cut_off.any():
+            for array, rows in zip(out, self._describe(before[cut_off]), strict=True):
+                array[cut_off] = rows
 
 
-def _new_state(results: Any) -> State:
-    zeros = jnp.zeros(results[3].shape, jnp.int32)
-    return State(*results, zeros.astype(jnp.bool_), zeros, zeros)  # type: ignore[call-arg]
+def _new_state(results: _Results) -> State:
+    zeros = jnp.zeros(results.won.shape, jnp.int32)
+    return State(*results, zeros.astype(jnp.bool_), zeros, zeros)
+
+
+def _on_host(fill: Callable[..., None], results: _Results) -> Callable[..., _Results]:
+    """A JAX function of one game. `fill` gets a row for each game, under any number of `vmap`s."""
+
+    def into(context: Any, out: Any, *values: Any) -> None:
+        axes = len(values[0].shape) - 1
+        out, values = jax.tree.map(
+            lambda a: np.asarray(a).reshape(-1, *a.shape[axes:]), (out, values)
+        )
+        fill(out, *values)
+
+    def afresh(*values: Any) -> Any:
+        out = jax.tree.map(lambda r: np.empty(values[0].shape[:-1] + r.shape, r.dtype), results)
+        into(None, out, *values)
+        return out
+
+    # On a CPU the kernels write straight into JAX's buffers, which is over twice as fast.
+    branches = {
+        "cpu": buffer_callback(into, results, vmap_method="broadcast_all"),
+        "default": partial(jax.pure_callback, afresh, results, vmap_method="broadcast_all"),
+    }
+    return jax.jit(lambda *values: jax.lax.platform_dependent(*values, **branches))

@@ -35,7 +35,12 @@ def test_jitted_steps_are_the_games_own():
     assert (env.to_states(last) == states).all()
 
 
-def test_options_and_the_step_limit_hold_for_one_game_and_under_two_vmaps():
+@pytest.mark.parametrize("path", ["cpu", "default"])  # an accelerator takes the second
+def test_options_and_the_step_limit_hold_for_one_game_and_under_two_vmaps(path, monkeypatch):
+    choose = jax.lax.platform_dependent
+    monkeypatch.setattr(
+        jax.lax, "platform_dependent", lambda *values, **paths: choose(*values, cpu=paths[path])
+    )
     env = make("solitaire_envs:Solitaire/Golf-v0", deals=[7], max_episode_steps=2)
     state = env.init(jax.random.PRNGKey(0))
     assert (env.to_states(state) == env.game.deal_state(7)).all()

@@ -6,4 +6,4 @@ from tests.support import run_python
 @pytest.mark.slow
 def test_the_jax_layer_and_its_example():
     pytest.importorskip("mctx")
-    assert "4 passed" in run_python("-m", "pytest", "-q", "tests/envs/jax_checks.py")
+    assert "5 passed" in run_python("-m", "pytest", "-q", "tests/envs/jax_checks.py")

@@ -14,7 +14,6 @@ from solitaire_envs.arrays import Bools, Bytes, Words
 from solitaire_envs.card_sets import CLUBS
 from solitaire_envs.compiled import inlined, kernel, specialise
 from solitaire_envs.compiled.bits import count, lowest
-from solitaire_envs.compiled.unread import unread_bytes
 from solitaire_envs.game.layout import Field, Layout
 
 __all__ = ["FEATURES", "OBSERVATIONS", "PILES", "TABLE", "CardView", "Move", "put"]
@@ -105,9 +104,8 @@ def card_layout(cards: int) -> Layout:
 
 
 # Bound by `specialise`.
-observe: Any = None
+write_mask: Any = None
 locate: Any = None
-unused_bytes: Any = None
 UNPLACED: Any = None
 IN_VIEW: Any = None
 
@@ -117,24 +115,17 @@ def _observe_cards(state: Words, out: Bytes, mask: Bools) -> bool:
     for row in range(len(UNPLACED)):
         rows[row] = UNPLACED[row]
     locate(state, np.bool_(IN_VIEW), rows, out[8 * (len(UNPLACED) - 1) :])
-    # Only the mask is wanted. Nothing reads that observation, so the compiler leaves it out.
-    return bool(observe(state, unused_bytes(), mask))
-
-
-@functools.cache
-def _merged(observe: Any) -> Any:
-    return specialise(observe.py_func, merged=True) if hasattr(observe, "py_func") else observe
+    return bool(write_mask(state, mask))
 
 
 @functools.cache
 def card_observer(
-    observe: Any, size: int, locate: Any, deck: tuple[int, ...], in_view: bool
+    write_mask: Any, locate: Any, deck: tuple[int, ...], in_view: bool
 ) -> Callable[[Words, Bytes, Bools], bool]:
-    """An `observe` kernel for `card_layout`, from the game's own and its observation's size."""
+    """An `observe` kernel for `card_layout`."""
     return specialise(
         _observe_cards,
-        observe=_merged(observe),
-        unused_bytes=unread_bytes(size),
+        write_mask=write_mask,
         locate=locate,
         UNPLACED=np.array([*(card // 4 + 256 * (card % 4) for card in deck), 0], np.int64),
         IN_VIEW=in_view,

@@ -14,6 +14,7 @@ from solitaire_envs.game.card_view import (
     card_layout,
     card_observer,
 )
+from solitaire_envs.game.playing import mask_writer
 from solitaire_envs.support.checks import unknown_name
 
 if TYPE_CHECKING:
@@ -49,12 +50,16 @@ class Observing(metaclass=_GameClass):
                 f"{self.observation!r} needs: see docs/adding-a-game.md"
             )
         locate, deck = self.card_view.locate, tuple(game.deck)
-        observe = card_observer(game.kernels.observe, game.layout.size, locate, deck, in_view)
+        observe = card_observer(self._mask_writer(), locate, deck, in_view)
         vars(self).update(
             layout=card_layout(len(deck)),
             kernels=game.kernels._replace(observe=observe),
             planning=game.planning and game.planning._replace(unpack=cannot_unpack),
         )
+
+    def _mask_writer(self) -> Any:
+        full = cast("Game", self if self.observation == "full" else type(self))
+        return mask_writer(full.kernels.observe, full.layout.size)
 
     def __getstate__(self) -> dict[str, Any]:
         chosen = () if self.observation == "full" else ("layout", "kernels", "planning")

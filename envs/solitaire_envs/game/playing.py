@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from solitaire_envs.arrays import Bools, Bytes, Doubles, Words
 from solitaire_envs.compiled import specialise
 from solitaire_envs.compiled.scratch import scratch_bytes
+from solitaire_envs.compiled.unread import unread_bytes
 from solitaire_envs.deals.shuffling import shuffle_deck
 from solitaire_envs.game.kernels import LOST, PLAYING, STATUS, WIN_REWARD, WON, Kernels
 
@@ -16,6 +17,8 @@ play: Any = None
 observe: Any = None
 score: Any = None
 step: Any = None
+write_mask: Any = None
+unread: Any = None
 
 
 def _step(
@@ -34,6 +37,18 @@ def _step(
     if reward <= 0 and state[STATUS] == WON:
         gain += 1.0
     return gain, state[STATUS], False
+
+
+def _write_mask(state: Words, mask: Bools) -> bool:
+    return bool(observe(state, unread(), mask))
+
+
+@functools.cache
+def mask_writer(observe: Any, size: int) -> Callable[[Words, Bools], bool]:
+    """`observe` without its observation of `size` bytes, whose making the compiler leaves out."""
+    if hasattr(observe, "py_func"):
+        observe = specialise(observe.py_func, merged=True)
+    return specialise(_write_mask, observe=observe, unread=unread_bytes(size))
 
 
 def _deal_all(numbers: Words, order: Bytes, states: Words) -> None:
@@ -60,8 +75,10 @@ def _step_all(
     """Step each state in place. One that has ended, or whose action is illegal, stays as it is."""
     for row in range(len(states)):
         state, observation, mask = states[row], observations[row], masks[row]
-        observe(state, observation, mask)
-        if state[STATUS] == PLAYING:
+        if state[STATUS] != PLAYING:
+            observe(state, observation, mask)
+        else:
+            write_mask(state, mask)
             rewards[row], _, illegal[row] = step(state, actions[row], reward, observation, mask)
 
 
@@ -71,7 +88,6 @@ class Playing(NamedTuple):
     """`step`, for other kernels to call."""
     deal_all: Callable[[Words, Bytes, Words], None]
     observe_all: Callable[[Words, Bytes, Bools], None]
-    step_all: Callable[[Words, Words, int, Bytes, Bools, Doubles, Bools], None]
 
 
 @functools.cache
@@ -85,5 +101,10 @@ def playing(kernels: Kernels) -> Playing:
         merged,
         specialise(_deal_all, **callees),
         specialise(_observe_all, **callees),
-        specialise(_step_all, step=merged, **callees),
     )
+
+
+@functools.cache
+def state_stepper(kernels: Kernels, write_mask: Any) -> Callable[..., None]:
+    step = playing(kernels).merged_step
+    return specialise(_step_all, step=step, observe=kernels.observe, write_mask=write_mask)

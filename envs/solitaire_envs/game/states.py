@@ -11,7 +11,7 @@ from solitaire_envs.arrays import Bools, Bytes, Doubles, Words
 from solitaire_envs.compiled.scratch import MOST_CARDS
 from solitaire_envs.deals.decks import LAST_DEAL, Deal, DealError, in_order
 from solitaire_envs.game.kernels import FORMAT, LOST, PLAYING, STATUS, WON
-from solitaire_envs.game.playing import playing
+from solitaire_envs.game.playing import playing, state_stepper
 from solitaire_envs.game.validity import validator
 from solitaire_envs.support.checks import flag, whole_number
 
@@ -143,12 +143,25 @@ class States:
         A game that has ended stays as it is, and earns nothing. An action that the mask forbids
         is refused or, with `strict=False`, changes nothing.
         """
-        game, strict = self._game, flag("strict", strict)
-        paid, after = game.reward_index(reward), self.check_states(states)
+        after = self.check_states(states)
+        outputs = self._outputs(len(after))
+        return self._step_in_place(after, actions, reward, flag("strict", strict), *outputs)
+
+    def _step_in_place(
+        self,
+        after: Words,
+        actions: Any,
+        reward: str,
+        strict: bool,
+        observations: Bytes,
+        masks: Bools,
+    ) -> StateStep:
+        """`step_states` on states that have been checked, into outputs of the right shapes."""
+        game, paid = self._game, self._game.reward_index(reward)
         moves = _check_actions(actions, len(after), len(game.action_names))
-        observations, masks = self._outputs(len(after))
         rewards, illegal = np.zeros(len(after)), np.zeros(len(after), np.bool_)
-        playing(game.kernels).step_all(after, moves, paid, observations, masks, rewards, illegal)
+        step_all = state_stepper(game.kernels, game._mask_writer())
+        step_all(after, moves, paid, observations, masks, rewards, illegal)
         if strict and illegal.any():
             row = int(illegal.argmax())
             action = int(moves[row])

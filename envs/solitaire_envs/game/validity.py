@@ -6,6 +6,7 @@ from typing import Any
 
 from solitaire_envs.arrays import Words
 from solitaire_envs.compiled import inlined, specialise
+from solitaire_envs.compiled.word_runs import overlapping, set_of
 from solitaire_envs.game.kernels import FORMAT, LOST, PLAYING, STATUS
 
 is_valid: Any = None  # bound by `specialise`
@@ -22,14 +23,17 @@ def differ(state: Words, blank: Words, first: int, stop: int) -> bool:
 
 @inlined
 def cards_in(state: Words, at: int, room: int, filled: int) -> int:
-    """The set of cards in those of `room` words that the set `filled` names.
+    """The set of cards in those of `room` words (8 to 63) that the set `filled` names.
 
-    The sign bit is set if one of them is no card, or if any other word is not 0.
+    It has bits beyond the deck's if one of them is no card, or if any other word is not 0.
     """
     cards = 0
-    for place in range(room):
-        card, present = state[at + place], filled >> place & 1
-        cards |= present << (card & 63) | -int((card < 0) | (card > 51 * present)) << 63
+    for skip in range(0, room, 8):
+        first = min(skip, room - 8)
+        chosen, used = filled >> first, overlapping(state, at + first, 8, -1)
+        if (used & ~chosen) | overlapping(state, at + first, 8, ~63):
+            return -1
+        cards |= set_of(state, at + first, 8, chosen)
     return cards
 
 

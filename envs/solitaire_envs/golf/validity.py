@@ -14,12 +14,12 @@ def is_valid(state: Words, blank: Words) -> bool:
     size, waste, top = state[STOCK_SIZE], state[WASTE], state[WASTE_TOP]
     if differ(state, blank, WRAP, WASTE) or not (0 <= size <= 16 and 0 <= top < 52):
         return False
-    cards = waste | cards_in(state, STOCK, 16, (1 << size) - 1)
+    filled = ((1 << size) - 1) << (STOCK - COLUMNS)
     for column in range(7):
         height = state[HEIGHTS + column]
         if not 0 <= height <= 5:
             return False
-        cards |= cards_in(state, COLUMNS + 5 * column, 5, (1 << height) - 1)
-    left = cards_left(state)
+        filled |= ((1 << height) - 1) << (5 * column)
+    cards, left = waste | cards_in(state, COLUMNS, 35 + 16, filled), cards_left(state)
     whole = cards == DECK and count(waste) + size + left == 52
     return bool(whole and waste >> top & 1 == 1 and (state[STATUS] == WON) == (left == 0))

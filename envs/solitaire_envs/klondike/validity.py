@@ -15,6 +15,7 @@ from solitaire_envs.klondike.state import (
     PASSES,
     RUNS,
     SCORE,
+    SIZE,
     TALON,
     TALON_SIZE,
     THOUGHTFUL,
@@ -28,7 +29,7 @@ from solitaire_envs.klondike.state import (
 def _is_run(cards: int) -> bool:
     """Whether a set has one card of each of its ranks, and each but the highest has a parent."""
     ranks = (highest(cards) >> 2) - (lowest(cards) >> 2) + 1
-    return count(cards & ~children(cards)) == 1 and count(cards) == ranks
+    return (count(cards & ~children(cards)) == 1) & (count(cards) == ranks)
 
 
 @kernel
@@ -43,11 +44,12 @@ def is_valid(state: Words, blank: Words) -> bool:
         and home >> 4 & ~home == 0
     ):
         return False
-    cards, total = home | cards_in(state, TALON, 24, (1 << size) - 1), count(home) + size
+    cards, filled, total = home, (1 << size) - 1, count(home)
     for column in range(7):
         run, down = state[RUNS + column], state[DOWN_COUNTS + column]
-        if not 0 <= down <= column or not (_is_run(run) or run | down == 0):
+        if not (0 <= down <= column) & (_is_run(run) | (run | down == 0)):
             return False
-        cards |= run | cards_in(state, down_at(column), column, (1 << down) - 1)
-        total += count(run) + down
+        cards, total = cards | run, total + count(run)
+        filled |= ((1 << down) - 1) << (down_at(column) - TALON)
+    cards, total = cards | cards_in(state, TALON, SIZE - TALON, filled), total + count(filled)
     return bool(cards == DECK and total == 52 and (state[STATUS] == WON) == (home == DECK))
