@@ -11,7 +11,7 @@ from solitaire_agents.benchmark.statistics import Estimate
 from solitaire_agents.benchmark.summary import Summary
 from solitaire_agents.benchmark.tables import marked, name_of, percent
 from solitaire_agents.support.blame import printable
-from solitaire_agents.support.plotting import drawing
+from solitaire_agents.support.plotting import import_matplotlib
 
 _MARGIN = 5.0  # percent, for the outer ticks' labels
 _MOST_STEPS = 6
@@ -38,8 +38,8 @@ class Chart(NamedTuple):
 
 def round_ticks(low: float, high: float) -> list[float]:
     """A few round numbers, which take in `low`, `high` and 0."""
-    with drawing():
-        from matplotlib.ticker import MaxNLocator
+    import_matplotlib()
+    from matplotlib.ticker import MaxNLocator
 
     low, high = min(low, 0), max(high, 0)
     locator = MaxNLocator(_MOST_STEPS - 1, steps=[1, 2, 5, 10])

@@ -162,13 +162,15 @@ class Ledger:
             self._file.flush()
 
     def get(self, agent: str | None, number: int) -> Record:
-        self._file.seek(self._offsets[agent][number])
-        return records.from_line(self._file.readline())
+        return self._read_at(int(self._offsets[agent][number]))
 
     def games(self, agent: str | None, deals: int | None = None) -> Iterator[Record]:
         """An agent's records in the order of the deals, whatever order they finished in."""
-        offsets = self._offsets[agent][:deals]
-        return (self.get(agent, number) for number in np.flatnonzero(offsets))
+        return (self._read_at(int(at)) for at in self._offsets[agent][:deals] if at)
+
+    def _read_at(self, offset: int) -> Record:
+        self._file.seek(offset)
+        return records.from_line(self._file.readline())
 
     def close(self) -> None:
         with naming(self.path):

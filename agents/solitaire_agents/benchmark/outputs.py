@@ -3,19 +3,25 @@
 import json
 
 from solitaire_agents.benchmark.ledger import Ledger
-from solitaire_agents.benchmark.records import variant_of
+from solitaire_agents.benchmark.records import lineup_of, variant_of
 from solitaire_agents.benchmark.report import write_report
 from solitaire_agents.benchmark.spreadsheets import write_spreadsheets
-from solitaire_agents.benchmark.summary import summarise
+from solitaire_agents.benchmark.summary import Summary, summarise
 from solitaire_agents.support.folders import expendable
 from solitaire_envs.support.files import write_text
 
 SUMMARY = "summary.json"
 
 
-def write_outputs(ledger: Ledger) -> None:
-    """The summary, the spreadsheets and the report, once there is a game to show."""
-    folder, summary = ledger.path.parent, summarise(ledger)
+def write_outputs(ledger: Ledger, known: Summary | None = None) -> None:
+    """The summary, the spreadsheets and the report, once there is a game to show.
+
+    A `known` summary saves working out another, if it covers the whole folder.
+    """
+    folder, header = ledger.path.parent, ledger.header
+    covered = known and ([each.agent for each in known.agents], known.deals)
+    is_whole = covered == (list(lineup_of(header)), header["deals"])
+    summary = known if known and is_whole else summarise(ledger)
     if not summary.agents:
         return
     with expendable(folder / SUMMARY):

@@ -5,7 +5,7 @@ import inspect
 import os
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -45,19 +45,21 @@ def fingerprint(source: Source, agent: Any) -> list[str]:
     marks.append(f"options {_digest(options)}")
     if not is_code(source):
         definition = source.value if source.kind == "built-in" else _identity(source.value)
-        return [*marks, f"definition {definition}", f"release {package_version()}"]
-    definition, files = "", user_modules.loaded_files()
+        marks += [f"definition {definition}", f"release {package_version()}"]
+        return marks + file_marks() if source.options.keys() & {"policy", "scorer"} else marks
+    definition, neighbours = "", []
     with suppress(OSError, TypeError):  # it may have no source, as at a prompt
         code = maker if inspect.isroutine(maker) or inspect.isclass(maker) else type(maker)
         definition = _digest(inspect.getsource(code))
     if source.kind == "code" and (own := user_modules.file_of(source.value)):
         definition = _digest_of_file(own)
-        files |= set(own.parent.glob("*.py"))  # which it may import only while it plays
-    return [
-        *marks,
-        f"definition {definition}",
-        *sorted(f"file {_digest_of_file(f)}" for f in files),
-    ]
+        neighbours = list(own.parent.glob("*.py"))  # which it may import only while it plays
+    return [*marks, f"definition {definition}", *file_marks(neighbours)]
+
+
+def file_marks(others: Iterable[Path] = ()) -> list[str]:
+    """Of the user's own modules that have been imported so far, and of `others`."""
+    return sorted({f"file {_digest_of_file(f)}" for f in (*user_modules.loaded_files(), *others)})
 
 
 def _identity(value: object) -> str:
@@ -192,18 +194,21 @@ class ReuseCheck:
         stored, again = {record.number: record for record in games}, []
         places = [(record.number, record.deal) for record in games]
         results = self._dispatcher.check(self._label, places, any(map(ended_its_worker, games)))
-        deadline, has_differed = None, False
+        deadline, tried, has_differed = None, 0, False
         with closing(results):
             for played in results:
                 deadline = deadline or time.monotonic() + effort.seconds
-                again += [(stored[now.number], now) for now in played]
-                has_differed |= any(now.moves != stored[now.number].moves for now in played)
-                if len(again) >= effort.least and (has_differed or time.monotonic() > deadline):
+                for then, now in ((stored[now.number], now) for now in played):
+                    if then.result in FAILURES or not timed_out(now):  # or else it shows nothing
+                        again.append((then, now))
+                        has_differed |= then.result not in FAILURES and not self._is_same(then, now)
+                    tried += 1
+                if tried >= effort.least and (has_differed or time.monotonic() > deadline):
                     break
         return again
 
     def _is_same(self, then: Record, now: Record) -> bool:
-        if (then.result, then.moves) == (now.result, now.moves) or timed_out(now):
+        if (then.result, then.moves) == (now.result, now.moves):
             return True
         return takes_batches(self._agent) and self._parted_at_a_tie(then, now)
 

@@ -21,7 +21,7 @@ from solitaire_agents.benchmark.ledger import Ledger, describe_deals
 from solitaire_agents.benchmark.outputs import write_outputs
 from solitaire_agents.benchmark.playing import Place, Setup, Task
 from solitaire_agents.benchmark.records import GAMES, MOST_DEALS, Lineup, Record, runs_of
-from solitaire_agents.benchmark.reuse import ReuseCheck, fingerprint
+from solitaire_agents.benchmark.reuse import ReuseCheck, file_marks
 from solitaire_agents.benchmark.summary import Summary, summarise
 from solitaire_agents.support.environments import Variant, package_version, unwrap
 from solitaire_agents.support.folders import is_vacant, occupy
@@ -89,7 +89,7 @@ def bench(
         _play_missing(ledger, dispatcher, players, chosen, on_progress)
         summary = summarise(ledger, lineup, len(chosen))
         if out is not None:
-            write_outputs(ledger)
+            write_outputs(ledger, summary)
     return dataclasses.replace(summary, reused=reused, reuse_checks=checks)
 
 
@@ -155,8 +155,7 @@ def _play_missing(
     marks = dict(ledger.header["fingerprints"])
     for label, source in dispatcher.setup.sources.items():
         if source.kind == "live" and marks[label]:  # it may have imported more while it played
-            files = [m for m in fingerprint(source, None) if m.startswith("file ")]
-            marks[label] = list(dict.fromkeys([*marks[label], *files]))
+            marks[label] = list(dict.fromkeys([*marks[label], *file_marks()]))
     ledger.update(fingerprints=marks)
 
 

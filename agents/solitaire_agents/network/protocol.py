@@ -90,11 +90,12 @@ class CheckedNetwork:
         logits = _as_floats(logits, "logits")
         if logits.shape != masks.shape:
             raise ValueError(f"the logits should have shape {masks.shape}, not {logits.shape}")
-        logits = np.where(masks, logits, -np.inf)
-        if not logits.max() < np.inf:
-            row, action = np.argwhere(~(logits < np.inf))[0]
-            move = self.game.action_names[action]
-            raise ValueError(f"the logit of the legal move {move} is {logits[row, action]}")
+        legal = np.flatnonzero(masks)  # few are, so this is quicker than a pass over them all
+        kept, logits = logits.take(legal), np.full(masks.shape, -np.inf, np.float32)
+        for at in np.flatnonzero(~(kept < np.inf)):
+            move = self.game.action_names[legal[at] % masks.shape[1]]
+            raise ValueError(f"the logit of the legal move {move} is {kept[at]}")
+        logits.reshape(-1)[legal] = kept
         return logits, None if values is None else _checked_values(values, len(masks))
 
 

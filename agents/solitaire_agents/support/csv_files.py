@@ -9,10 +9,12 @@ from typing import Any
 from solitaire_agents.support.folders import expendable
 from solitaire_envs.support.files import atomic_writer
 
+_FORMULA_STARTS = tuple("=+-@\t\r\n")
+
 
 def as_cell(value: Any) -> Any:
     """Keep a spreadsheet from taking text for a formula."""
-    risky = isinstance(value, str) and value.lstrip(" ").startswith(tuple("=+-@\t\r\n"))
+    risky = isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS)
     return f"'{value}" if risky else value
 
 
@@ -24,5 +26,5 @@ def write_csv(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
         for index, row in enumerate(rows):
             if index == 0:
                 writer.writerow(map(as_cell, row))
-            writer.writerow(map(as_cell, row.values()))
+            writer.writerow([as_cell(v) if isinstance(v, str) else v for v in row.values()])
         text.detach()

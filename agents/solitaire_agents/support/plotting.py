@@ -18,21 +18,28 @@ _PLAIN_TEXT = {"text.usetex": False, "text.parse_math": False}
 _TURN = threading.RLock()  # matplotlib's settings are process-wide
 
 
-@contextmanager
-def drawing(style: dict[str, Any] | None = None) -> Iterator[type["Figure"]]:
-    """Gives the class of figures, which need no backend. Text is never read as TeX."""
+def import_matplotlib() -> None:
+    """A notebook's child process inherits a backend that it may lack, and a plain import raises."""
     with _TURN:
-        # A notebook's child process inherits a backend that it may lack, and the import raises.
         backend = None if "matplotlib" in sys.modules else os.environ.pop("MPLBACKEND", None)
         try:
             import matplotlib
-            from matplotlib.figure import Figure
         finally:
             if backend:
                 os.environ["MPLBACKEND"] = backend
         if backend:
             with suppress(ValueError):
                 matplotlib.rcParams["backend"] = backend
+
+
+@contextmanager
+def drawing(style: dict[str, Any] | None = None) -> Iterator[type["Figure"]]:
+    """Gives the class of figures, which need no backend. Text is never read as TeX."""
+    import_matplotlib()
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    with _TURN:
         settings: Any = _PLAIN_TEXT | (style or {})
         with matplotlib.rc_context(settings):
             yield Figure
