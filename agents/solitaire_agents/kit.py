@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from solitaire_agents.agent import Agent
-from solitaire_agents.engine.features import Features, Standing
+from solitaire_agents.engine.features import Features
 from solitaire_envs import Deal, Game
 from solitaire_envs.arrays import Words
 
@@ -54,7 +54,7 @@ class Peer(NamedTuple):
 
 
 class SearchSettings(NamedTuple):
-    """How the general search spends its effort. docs/agents.md describes the method."""
+    """How the general search spends its effort. docs/search.md describes the method."""
 
     rollouts: int = 1000
     """The most that one decision may use, unless the agent's option says otherwise."""
@@ -76,20 +76,9 @@ class SearchSettings(NamedTuple):
     """How many positions are looked at for lines, once there is one."""
     negligible: float = 0.003
     """A gain in the chance of winning that is not worth more samples."""
-    policy_share: float = 1 / 3
-    """The share of samples that `policy` plays out, where the kit also ships a quicker `scorer`."""
-    postpones: bool = False
-    """Whether to leave until after a card shows those moves of a line that can wait."""
-    remembers: bool = False
-    """Whether a position's moves are put in order only once a decision. The simulator must have at
-    most 128 moves, and a key that differs wherever the player's knowledge does."""
-    lasting_prior: float = 0.0
-    """What a unit of log-probability is worth besides `prior`, however many the samples."""
-    patience: float = 0.0
-    """What each move costs that is made before the card shows. Rollouts play worse than the search
-    will, so they underrate leaving a choice open."""
-    rivals: int = 0
-    """How many likelier lines race the winner again, this time followed by it where it is legal."""
+    horizon: float = 0.7
+    """Where there are values: the cards that a rollout shows before it stops, for each doubling of
+    the samples."""
 
 
 @dataclass(frozen=True)
@@ -124,7 +113,6 @@ class Kit:
     references: Callable[[Any], list[Reference]] = lambda game: []
     """The figures that compare with a game's rules, on random deals."""
     peers: tuple[Peer, ...] = ()
-    _standing: Standing | None = None  # what the search's `judge` weights read
 
     def for_other_rules(self, game: Game) -> "Kit":
         """The parts that a subclass keeps when it changes the rules. Any part that is not named

@@ -2,14 +2,12 @@ import numpy as np
 import pytest
 
 from solitaire_agents import make_agent
-from solitaire_agents.engine.simulator import SHOWED, WINS
+from solitaire_agents.engine.simulator import SHOWED
 from solitaire_agents.games.klondike import board, simulator, ways_out
 from solitaire_agents.games.klondike.simulator import OUTLOOK
-from solitaire_agents.kit import kit_for
 from solitaire_agents.network.encoder import encoder_for
-from solitaire_agents.planning.guide import guide_for, guiding_archives
-from solitaire_agents.planning.lines import Lister
-from solitaire_agents.planning.rollouts import evaluate, new_stack
+from solitaire_agents.planning.rollouts import Terms, new_stack, play_out
+from solitaire_agents.planning.values import no_value_network
 from tests.support import label, make, play, random_game
 
 RULES = [{"draw": draw, "passes": passes} for draw in (1, 3) for passes in (None, 3)]
@@ -56,15 +54,13 @@ def test_the_board_has_the_engines_moves(options):
 
 
 def positions_to_plan_from(options):
-    """A guide, and nodes from random games, each of which has just been read into its world."""
+    """A search, and roots from random games, each of which has just been read into its world."""
     env = make("KlondikeForward-v0", **options)
-    game = env.unwrapped.game
-    guide = guide_for(game, guiding_archives(game)[-1])
+    agent = make_agent("search", env)
     for deal in range(4):
-        for observation, _ in list(random_game(env, deal, 40))[:-1:4]:
-            node = guide.simulator.blank.copy()
-            simulator.read(node, guide.desk.world, observation)
-            yield guide, kit_for(game).search, node
+        for observation, info in list(random_game(env, deal, 40))[:-1:4]:
+            node, mask = agent._read(observation), info["action_mask"] > 0
+            yield agent, agent.guidance.guide, agent._root(observation, node, mask)
 
 
 def end_of(guide, node, moves):
@@ -79,9 +75,8 @@ def end_of(guide, node, moves):
 @pytest.mark.parametrize("options", RULES, ids=label)
 def test_a_line_shows_its_card_as_early_as_it_can_and_the_rest_may_follow(options):
     postponed = 0
-    for guide, settings, node in positions_to_plan_from(options):
-        lister = Lister(guide, settings)
-        lines = lister.likeliest(node, lister.steps(node, lister.any_move), 8)
+    for agent, guide, root in positions_to_plan_from(options):
+        node, lines = root.node, agent._lister.likeliest(agent._lister.start(root), 8)
         ends = [end_of(guide, node, line.urgent) for line in lines]
         assert len(set(ends)) == len(lines)
         assert all(outcome & SHOWED for outcome, _ in ends)
@@ -99,11 +94,10 @@ def test_a_line_shows_its_card_as_early_as_it_can_and_the_rest_may_follow(option
 @pytest.mark.parametrize("draw", [1, 3])
 def test_a_likelier_line_may_go_first_if_the_best_can_still_follow(draw):
     found = 0
-    for guide, settings, node in positions_to_plan_from({"draw": draw}):
-        lister = Lister(guide, settings)
-        lines = lister.likeliest(node, lister.steps(node, lister.any_move), 8)
+    for agent, guide, root in positions_to_plan_from({"draw": draw}):
+        node, lines = root.node, agent._lister.likeliest(agent._lister.start(root), 8)
         for best in lines:
-            for rival in lister.put_off(node, best, lines):
+            for rival in agent._lister.rivals(best, lines):
                 assert rival.cost < best.cost
                 assert rival.moves[: len(rival.urgent)] == rival.urgent
                 assert set(best.moves) <= set(rival.moves)
@@ -115,12 +109,12 @@ def test_a_likelier_line_may_go_first_if_the_best_can_still_follow(draw):
 @pytest.mark.parametrize("draw", [1, 3])
 def test_remembered_orders_of_moves_are_the_networks_own(draw):
     # With limited passes, the order of the stock that has shown is part of what is known.
-    for guide, settings, node in positions_to_plan_from({"draw": draw, "passes": 3}):
-        values = np.empty((2, 30, 2))
-        for remembers, out in zip((True, False), values, strict=True):
-            stack = new_stack(guide.simulator, settings._replace(remembers=remembers, backtracks=3))
-            roots, lines = np.tile(node, (30, 1)), np.full((2, 1), -1)
-            evaluate(guide.desk, stack._replace(progress=0.5), roots, lines, 5, 0, WINS, 0, out)
+    for agent, guide, root in positions_to_plan_from({"draw": draw, "passes": 3}):
+        values, terms = np.empty((2, 30, 2)), Terms(5, 3, 0.7, progress=0.5)
+        for caches, out in zip((True, False), values, strict=True):
+            stack = new_stack(guide.simulator, agent._settings, caches)
+            roots, lines = np.tile(root.node, (30, 1)), np.full((2, 1), -1)
+            play_out(guide.desk, stack, terms, no_value_network(), roots, lines, 0, out)
         assert (values[0] == values[1]).all()
 
 
@@ -160,7 +154,8 @@ def test_a_narrowed_mask_changes_the_searchs_plan_and_not_just_its_move():
         mask = (info["action_mask"] > 0) & (np.arange(157) % 3 == 0)
         mask[np.flatnonzero(info["action_mask"])[-1]] = True
         allowed = np.isin(np.arange(157), moves[mask])
-        assert allowed[agent._choose(observation, agent._read(observation), allowed)[:1]].all()
+        plan = agent._decide(agent._root(observation, agent._read(observation), mask)).plan
+        assert allowed[list(plan[:1])].all()
 
 
 @pytest.mark.parametrize("options", RULES, ids=label)

@@ -1,6 +1,5 @@
-"""A first run's pause: saying on a terminal what it is, and keeping it short."""
+"""A first run's pause: saying on a terminal what it is."""
 
-import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -29,15 +28,3 @@ def announced(what: str) -> Iterator[None]:
     """Print one line if anything inside has to be compiled, rather than loaded from the cache."""
     with event.install_listener("numba:compile", _Notice(what)):
         yield
-
-
-@contextmanager
-def uncollected() -> Iterator[None]:
-    """Numba makes so many objects that collecting garbage takes an eighth of its time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

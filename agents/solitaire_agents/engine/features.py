@@ -21,18 +21,6 @@ class Items(NamedTuple):
     """(state, space, out): fill `out`, which arrives as zeros, after `describe_position`."""
 
 
-class Standing(NamedTuple):
-    """A kit's description of whole positions, as a list of embedding rows of any length."""
-
-    version: int
-    describe: Callable[[Words, Words, Words], int]
-    """(node, world, out): write the rows, and count them. It must read no unseen card."""
-    rows: int
-    most_rows: int
-    space: int
-    """Words of working space, after the simulator's world."""
-
-
 class FeatureSizes(list[int]):
     """The sizes of some features, listed so that each gets a name for its place in `out`."""
 

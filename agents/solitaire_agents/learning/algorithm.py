@@ -61,6 +61,10 @@ class Algorithm(ABC):
     def check(cls, plan: Plan, device: str) -> None:
         """Raise a ValueError if it cannot follow the plan. Nothing has been written yet."""
 
+    @classmethod  # noqa: B027
+    def check_start(cls, plan: Plan) -> None:
+        """The same for what only a new run needs, and a resumed one may do without."""
+
     @abstractmethod
     def update(self, done: int, total: int, most: int) -> Update:
         """Play about `most` steps at most, and learn from them.

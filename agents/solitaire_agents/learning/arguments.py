@@ -72,6 +72,7 @@ def new_plan(env_id: str, request: Request) -> Plan:
             "some of these deals are validation deals, so validation will flatter the run",
             stacklevel=4,
         )
+    ALGORITHMS[settings.algo].check_start(plan)
     return plan._replace(teacher=_teacher(plan, is_named=True))
 
 

@@ -2,6 +2,7 @@
 
 import heapq
 import math
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,26 +10,37 @@ import numpy as np
 from solitaire_agents.engine.calling import call
 from solitaire_agents.engine.simulator import copy_words, digest
 from solitaire_agents.kit import SearchSettings
-from solitaire_agents.network.scoring import (
-    Desk,
-    is_legal,
-    score_moves,
-    shortlist,
-    to_probabilities,
-)
+from solitaire_agents.network.scoring import Desk, score_moves, shortlist, to_probabilities
+from solitaire_agents.planning.batched import BatchedNetwork
 from solitaire_agents.planning.guide import Guide
-from solitaire_envs.arrays import Bools, Words
-from solitaire_envs.compiled import inlined, kernel
+from solitaire_agents.planning.rollouts import take_logits
+from solitaire_envs.arrays import Bools, Bytes, Floats, Words
+from solitaire_envs.compiled import kernel
 
 Moves = tuple[int, ...]
+
+_BATCH = 32  # positions that a network is asked about together, in the hope that they come next
+_NO_LOGITS = np.zeros(0, np.float32)
+
+
+class Root(NamedTuple):
+    """The position to decide."""
+
+    observation: Bytes
+    state: Words
+    """It agrees with the observation. Its unseen cards lie in no special order."""
+    node: Words
+    allowed: Bools
+    """For each of the simulator's moves."""
+    unseen: int
 
 
 class Line(NamedTuple):
     cost: float
-    """Minus the network's log-probability."""
+    """How unlikely it is: minus the network's log-probability."""
     moves: Moves
     urgent: Moves
-    """Those of the moves that cannot wait until the card has shown. Only they are played."""
+    """Those of the moves that are played if the line is chosen. The rest can wait."""
 
 
 class Step(NamedTuple):
@@ -39,117 +51,142 @@ class Step(NamedTuple):
     hashed: int
 
 
-@inlined
-def _hash(desk: Desk, node: Words, key: Words) -> int:
+@kernel
+def hash_of(desk: Desk, node: Words, key: Words) -> int:
     call(desk.rules.key, node, desk.world, key)
     return digest(key, len(key), 0) | 1
 
 
 @kernel
-def _expand(desk: Desk, node: Words, allowed: Bools, key: Words, out: Words) -> int:
+def _expand(desk: Desk, node: Words, allowed: Bools, logits: Floats, key: Words, out: Words) -> int:
     """Play each `allowed` move worth a thought, and count them. `desk` has their probabilities.
 
     A row of `out` is the move, its outcome, and its position's hash and node.
     """
-    total = 0
+    total = best = 0
     for index in range(call(desk.rules.legal, node, desk.world, desk.moves)):
         desk.moves[total] = desk.moves[index]
         total += allowed[desk.moves[index]]
     total = shortlist(desk, node, total)
     for index in range(total):
-        desk.scores[index] = 1 / total
+        desk.scores[index] = 0.0
     if total > 1 and desk.network.blocks:
-        to_probabilities(desk.scores, total, score_moves(desk, node, total))
+        best = score_moves(desk, node, total)
+    elif total > 1 and len(logits):
+        total = take_logits(desk, logits, total)
+        for index in range(total):
+            best = index if desk.scores[index] > desk.scores[best] else best
+    to_probabilities(desk.scores, total, best)
     for index in range(total):
         child, out[index, 0] = out[index][3:], desk.moves[index]
         copy_words(node, child, len(node))
         out[index, 1] = call(desk.rules.play, child, desk.world, desk.moves[index])
-        out[index, 2] = _hash(desk, child, key)
+        out[index, 2] = hash_of(desk, child, key)
     return total
 
 
-@kernel
-def _end_of(desk: Desk, root: Words, moves: Words, node: Words, key: Words) -> int:
-    """The hash of where the moves lead, or 0 if one is illegal."""
-    copy_words(root, node, len(node))
-    for move in moves:
-        if not is_legal(desk, node, move):
-            return 0
-        call(desk.rules.play, node, desk.world, move)
-    return _hash(desk, node, key)
-
-
-@kernel
-def _postpone(desk: Desk, root: Words, line: Words, node: Words, key: Words) -> tuple[int, int]:
-    """Put after a line's last move those that can follow it to the same end.
-
-    Gives the count of the rest, and the hash of where they lead.
-    """
-    end, size = _end_of(desk, root, line, node, key), len(line)
-    for place in range(size - 2, -1, -1):
-        for at in range(place, size - 1):
-            line[at], line[at + 1] = line[at + 1], line[at]
-        if _end_of(desk, root, line, node, key) == end:
-            size -= 1
-            continue
-        for at in range(size - 2, place - 1, -1):
-            line[at], line[at + 1] = line[at + 1], line[at]
-    return size, _end_of(desk, root, line[:size], node, key)
-
-
 class Lister:
-    def __init__(self, guide: Guide, settings: SearchSettings) -> None:
-        simulator, self._desk = guide
-        self._settings = settings
-        self.any_move = np.ones(len(simulator.moves), np.bool_)
-        self._rows = np.empty((len(simulator.moves), 3 + len(simulator.blank)), np.int64)
-        self._space = simulator.blank.copy(), np.zeros(simulator.key_size, np.int64)
+    """Lists lines from one root at a time."""
 
-    def steps(self, node: Moves | Words, allowed: Bools) -> list[Step]:
-        total = _expand(self._desk, np.asarray(node), allowed, self._space[1], self._rows)
-        rows = zip(self._desk.scores[:total].tolist(), self._rows[:total].tolist(), strict=True)
+    def __init__(
+        self, guide: Guide, settings: SearchSettings, network: BatchedNetwork | None = None
+    ) -> None:
+        self._simulator, self._desk = guide
+        self._settings, self._network = settings, network
+        moves, blank = self._simulator.moves, self._simulator.blank
+        self.any_move = np.ones(len(moves), np.bool_)
+        self._rows = np.empty((len(moves), 3 + len(blank)), np.int64)
+        self._key = np.zeros(self._simulator.key_size, np.int64)
+        self._logits: dict[Moves, Floats] = {}
+
+    def start(self, root: Root) -> list[Step]:
+        """The first moves from a new root."""
+        self._root = root
+        self._logits.clear()
+        return self._steps(root.node, (), root.allowed)
+
+    def _steps(self, node: Moves | Words, path: Moves, allowed: Bools | None = None) -> list[Step]:
+        if self._network and path not in self._logits:
+            self._ask([(path, node)])
+        desk, logits = self._desk, self._logits.get(path, _NO_LOGITS)
+        allowed = self.any_move if allowed is None else allowed
+        total = _expand(desk, np.asarray(node), allowed, logits, self._key, self._rows)
+        rows = zip(desk.scores[:total].tolist(), self._rows[:total].tolist(), strict=True)
         return [Step(chance, tuple(row[3:]), *row[:3]) for chance, row in rows]
 
-    def first_choices(self, steps: list[Step]) -> list[int]:
+    def _ask(self, positions: Sequence[tuple[Moves, Moves | Words]]) -> None:
+        """Get the network's logits at the ends of some paths, where there is a choice of moves."""
+        assert self._network
+        desk, asked = self._desk, {}
+        for path, node in positions:
+            if self._simulator.legal(words := np.array(node), desk.world, desk.moves) > 1:
+                asked[path] = words
+            else:
+                self._logits[path] = _NO_LOGITS
+        if asked:
+            starts = np.tile(self._root.state, (len(asked), 1))
+            states = self._network.states(starts, np.array([*asked.values()]), padded([*asked]))
+            self._logits.update(zip(asked, self._network.logits(states), strict=True))
+
+    def first_choices(self, steps: list[Step]) -> Moves:
         """The network's own line, until a card shows or no move is left."""
-        moves: list[int] = []
+        moves: Moves = ()
         while steps and len(moves) < self._settings.depth:
             best = max(steps)
-            moves.append(best.move)
-            steps = [] if best.ends_line else self.steps(best.child, self.any_move)
+            moves = (*moves, best.move)
+            steps = [] if best.ends_line else self._steps(best.child, moves)
         return moves
 
-    def likeliest(self, node: Words, steps: list[Step], wanted: int) -> list[Line]:
-        """Best first, and only the likeliest way to each distinct position."""
+    def likeliest(
+        self, steps: list[Step], wanted: int, score: Callable[[Words, Words], float] | None = None
+    ) -> list[Line]:
+        """Best first, and only the likeliest way to each distinct position.
+
+        Where no line shows a card, a `score` adds the line that gains the most of it, if any does.
+        """
         frontier: list[tuple[float, Moves, Step]]
         frontier = sorted((-math.log(step.chance), (step.move,), step) for step in steps)
-        seen, lines = {self._urgent(node, ())[1]}, dict[int, Line]()
+        node, world = self._root.node, self._desk.world
+        seen, lines, passed = {hash_of(self._desk, node, self._key)}, dict[int, Line](), []
         while frontier and len(lines) < wanted:
             cost, moves, last = heapq.heappop(frontier)
             if last.hashed in seen:
                 continue
             seen.add(last.hashed)
             if last.ends_line:
-                postpones = self._settings.postpones
-                urgent, hashed = self._urgent(node, moves) if postpones else (moves, last.hashed)
+                urgent, hashed = self._urgent(moves, last)
                 lines.setdefault(hashed, Line(cost, moves, urgent))
             elif len(seen) < self._settings.positions * (1 if lines else 10):
-                for step in self.steps(last.child, self.any_move):
+                passed.append((moves, last.child))
+                if self._network and moves not in self._logits:
+                    self._ask([passed[-1], *self._coming(frontier, seen)])
+                for step in self._steps(last.child, moves):
                     if step.hashed not in seen:
                         longer = cost - math.log(step.chance), (*moves, step.move), step
                         heapq.heappush(frontier, longer)
+        if score and not lines and passed:
+            moves, end = max(passed, key=lambda each: score(np.array(each[1]), world))
+            if score(np.array(end), world) > score(node, world):
+                return [Line(0.0, moves, moves)]
         return list(lines.values())
 
-    def put_off(self, node: Words, best: Line, lines: list[Line]) -> list[Line]:
-        """The likelier lines after which `best` can still be played, each followed by it."""
-        found = []
-        for line in lines:
-            moves = (*line.urgent, *(move for move in best.moves if move not in line.urgent))
-            if line.cost < best.cost and _end_of(self._desk, node, np.array(moves), *self._space):
-                found.append(line._replace(moves=moves))
-        return found
+    def _coming(
+        self, frontier: list[tuple[float, Moves, Step]], seen: set[int]
+    ) -> list[tuple[Moves, Moves]]:
+        return [
+            (moves, step.child)
+            for _, moves, step in heapq.nsmallest(_BATCH, frontier)
+            if not (step.ends_line or step.hashed in seen or moves in self._logits)
+        ]
 
-    def _urgent(self, node: Words, moves: Moves) -> tuple[Moves, int]:
-        line = np.array(moves, np.int64)
-        size, hashed = _postpone(self._desk, node, line, *self._space)
-        return tuple(line[:size].tolist()), hashed
+    def _urgent(self, moves: Moves, last: Step) -> tuple[Moves, int]:
+        """Those of a line's moves that have to be played now, and the hash of where they lead."""
+        return moves, last.hashed
+
+
+def padded(lines: Sequence[Sequence[int]]) -> Words:
+    """A row for each line, filled up with -1."""
+    rows = np.full((len(lines), max(1, *map(len, lines))), -1)
+    for row, line in zip(rows, lines, strict=True):
+        row[: len(line)] = line
+    return rows

@@ -1,78 +1,131 @@
-"""Playing sampled positions out, in the network's order."""
+"""Rollouts: playing sampled positions on, in the network's order.
+
+A rollout can pause and carry on. It pauses at its horizon, where the caller supplies a value. If
+the network is not a compiled one, it also pauses wherever it needs that network's logits.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from solitaire_agents.engine.calling import call, call_float
+from solitaire_agents.engine.calling import Address, call, call_float
 from solitaire_agents.engine.simulator import SHOWED, WINS, Simulator, copy_words, digest
 from solitaire_agents.kit import SearchSettings
-from solitaire_agents.network.scoring import Desk, is_legal, list_moves, no_network, score_moves
-from solitaire_agents.planning.judge import Judge, chance_of, new_judge
-from solitaire_envs.arrays import Doubles, Words
+from solitaire_agents.network.scoring import Desk, is_legal, list_moves, score_moves
+from solitaire_agents.planning.values import ValueNetwork, describe, predict
+from solitaire_envs.arrays import Doubles, Floats, Words
 from solitaire_envs.compiled import inlined, kernel
 from solitaire_envs.deals.shuffling import splitmix
 
 _MEMORY_BITS, _ORDER_BITS = 10, 15
 _PACKED = 7  # the moves that fit in a word, beside their count
-# A frame: whether the move into it showed a card, and how many of its moves are untried.
+_LEAST_WEIGHT = 0.1
+_RULED_OUT = 1000.0  # a move whose logit is this far below the best is never tried
+
+RUNNING, NEEDS_LOGITS, AT_HORIZON, FINISHED = range(4)
+# The words of `Stack.cursor`, of `Stack.tally`, and of a frame. LINE counts the moves that came
+# before the rollout. WEIGHT is what hindsight has left of anything still to be found.
+STATUS, DEPTH, SHOWN, BACKTRACKS, LINE, SALT = range(6)
+RESULT, WEIGHT = range(2)
 _SHOWED, _LEFT = range(2)
 
 
-class Stack(NamedTuple):
-    """A rollout's settings and working space."""
+class Terms(NamedTuple):
+    """How rollouts are played and valued. By default they are fair, and count wins."""
 
-    backtracks: int
-    hindsight: float
-    progress: float
+    seed: int
+    """Decides the arrangements of the unseen cards."""
+    backtracks: int = 0
+    hindsight: float = 0.0
+    """What the weight is multiplied by for each shown card that is taken back."""
+    horizon: int = 0
+    """The count of shown cards at which to pause for a value, or 0 for none."""
+    goal: int = WINS
+    """The outcomes of a move that count as a win."""
+    progress: float = 0.0
+    """What a unit of progress is worth in a lost game, when playing for wins."""
+    score: Address = 0
+    """A kernel (node, world) for the score to play for, or 0 to play for wins."""
+    bonus: float = 0.0
+    """What a win adds to that score."""
+
+
+class Stack(NamedTuple):
+    """One rollout: a depth-first search, with a node and a frame for each move so far."""
+
+    cursor: Words
+    tally: Doubles
     nodes: Words
     frames: Words
     untried: Words
     """Each frame's best move is last. It keeps only as many as backtracking could reach."""
+    path: Words
+    """The moves of the line and then of the rollout. If it is empty, they are not recorded."""
     memory: Words
-    orders: Words
-    """A forgetful table of positions: a hash, and the untried moves as bytes. It may be empty."""
     key: Words
-    judge: Judge
+    logits: Floats
+    """One for each move, which the caller fills. It is empty if no pause for them is wanted."""
+    orders: Words
+    """A cache of positions: a hash, and the untried moves as bytes. It may be empty."""
 
 
-def new_stack(simulator: Simulator, settings: SearchSettings, judge: Judge | None = None) -> Stack:
-    if settings.remembers and simulator.moves.max() > 127:
-        raise ValueError("a search that `remembers` needs a simulator with at most 128 moves")
-    widest = _PACKED if settings.remembers else min(len(simulator.moves), settings.backtracks + 32)
+def new_stack(simulator: Simulator, settings: SearchSettings, caches_orders: bool = False) -> Stack:
+    """With `caches_orders`, a position's moves are put in order once for each seed. The simulator
+    must then have at most 128 moves, and a key that differs wherever the player's knowledge does.
+    """
+    widest = _PACKED if caches_orders else min(len(simulator.moves), settings.backtracks + 32)
     return Stack(
-        int(settings.backtracks),
-        float(settings.hindsight),
-        float(settings.progress),
+        np.zeros(SALT + 1, np.int64),
+        np.zeros(WEIGHT + 1),
         np.zeros((settings.depth, len(simulator.blank)), np.int64),
-        np.zeros((settings.depth, 2), np.int64),
+        np.zeros((settings.depth, _LEFT + 1), np.int64),
         np.zeros((settings.depth, widest), np.int64),
+        np.zeros(0, np.int64),
         np.zeros(1 << _MEMORY_BITS, np.int64),
-        np.zeros((settings.remembers << _ORDER_BITS, 2), np.int64),
         np.zeros(simulator.key_size, np.int64),
-        judge or new_judge(None, no_network()),
+        np.zeros(0, np.float32),
+        np.zeros((1 << _ORDER_BITS if caches_orders else 0, 2), np.int64),
     )
 
 
 @inlined
-def _seen_before(desk: Desk, stack: Stack, node: Words, salt: int) -> bool:
+def _seen_before(desk: Desk, stack: Stack, node: Words) -> bool:
     """A forgetful set of positions. It only saves effort, so a clash does no harm."""
     call(desk.rules.key, node, desk.world, stack.key)
-    hashed = digest(stack.key, len(stack.key), salt)
-    slot = hashed >> 64 - _MEMORY_BITS & len(stack.memory) - 1
+    hashed = digest(stack.key, len(stack.key), stack.cursor[SALT])
+    slot = (hashed >> (64 - _MEMORY_BITS)) & (len(stack.memory) - 1)
     known, stack.memory[slot] = stack.memory[slot] == hashed, hashed
     return bool(known)
 
 
 @inlined
-def _order_moves(desk: Desk, stack: Stack, depth: int, salt: int) -> None:
+def take_logits(desk: Desk, logits: Floats, total: int) -> int:
+    """Give the listed moves their scores, drop those that the logits rule out, and count them."""
+    best, kept = -np.inf, 0
+    for index in range(total):
+        best = max(best, logits[desk.moves[index]])
+    for index in range(total):
+        move = desk.moves[index]
+        if best - logits[move] < _RULED_OUT:
+            desk.moves[kept], desk.scores[kept] = move, logits[move]
+            kept += 1
+    return kept
+
+
+@inlined
+def _order_moves(desk: Desk, stack: Stack, depth: int, has_logits: bool) -> bool:
+    """Fill a frame's untried moves, unless that has to wait for logits."""
     node, moves, scores = stack.nodes[depth], desk.moves, desk.scores
     total = list_moves(desk, node)
     if total > 1 and desk.network.blocks:
         score_moves(desk, node, total)
+    elif total > 1 and len(stack.logits):
+        if not has_logits:
+            return False
+        total = take_logits(desk, stack.logits, total)
     elif total > 1:
         for index in range(total):
-            scores[index] = splitmix(salt, depth * len(moves) + index + 1, 1 << 20)
+            scores[index] = splitmix(stack.cursor[SALT], depth * len(moves) + index + 1, 1 << 20)
     for index in range(1, total):
         place, score, move = index, scores[index], moves[index]
         while place and scores[place - 1] > score:
@@ -81,114 +134,161 @@ def _order_moves(desk: Desk, stack: Stack, depth: int, salt: int) -> None:
         scores[place], moves[place] = score, move
     kept = stack.frames[depth, _LEFT] = min(total, stack.untried.shape[1])
     copy_words(moves[total - kept :], stack.untried[depth], kept)
+    return True
 
 
 @inlined
-def _list_untried(desk: Desk, stack: Stack, depth: int, salt: int, seed: int) -> None:
-    """The node's key is in `stack`. Most positions have come up before, after another line."""
+def _list_untried(desk: Desk, stack: Stack, depth: int, seed: int, has_logits: bool) -> bool:
+    """The same, through the cache. The node's key is in `stack`."""
     orders, untried, frame = stack.orders, stack.untried[depth], stack.frames[depth]
     hashed = digest(stack.key, len(stack.key), seed) if len(orders) else 0
-    slot = hashed >> 64 - _ORDER_BITS & len(orders) - 1
+    slot = (hashed >> (64 - _ORDER_BITS)) & (len(orders) - 1)
     if len(orders) and orders[slot, 0] == hashed:
         frame[_LEFT] = orders[slot, 1] & 255
         for index in range(_PACKED):
-            untried[index] = orders[slot, 1] >> 8 * (index + 1) & 255
-        return
-    _order_moves(desk, stack, depth, salt)
+            untried[index] = (orders[slot, 1] >> (8 * (index + 1))) & 255
+        return True
+    if not _order_moves(desk, stack, depth, has_logits):
+        return False
     if len(orders):
         packed = frame[_LEFT]
         for index in range(_PACKED):
-            packed |= (untried[index] & 127) << 8 * (index + 1)
+            packed |= (untried[index] & 127) << (8 * (index + 1))
         orders[slot, 0], orders[slot, 1] = hashed, packed
+    return True
 
 
 @inlined
-def rollout(desk: Desk, stack: Stack, salt: int, seed: int, goal: int, horizon: int) -> float:
-    """Play `nodes[0]` depth first in the network's order, and give 0 to 1 for how easily it wins.
+def reach(stack: Stack, terms: Terms, worth: float) -> None:
+    """Count an end of the game, or a value at the horizon, at the weight that hindsight leaves."""
+    result, weight = stack.tally[RESULT], stack.tally[WEIGHT]
+    if not terms.score:
+        stack.tally[RESULT] = max(result, weight * worth)
+    elif result == -np.inf:
+        stack.tally[RESULT] = worth
+    else:
+        stack.tally[RESULT] = result + weight * max(0.0, worth - result)
 
-    Taking moves back is fair as far as the last card shown. Going further uses hindsight, so each
-    shown card that must be taken back shrinks the value. Any outcome in `goal` counts as a win.
-    Rollouts with one `seed` share their orders of moves. Once `horizon` cards have shown, the judge
-    takes over; with 0 it never does.
+
+@inlined
+def worth_of(desk: Desk, terms: Terms, node: Words, won: bool) -> float:
+    """Of a game that has ended."""
+    if terms.score:
+        return call_float(terms.score, node, desk.world) + (terms.bonus if won else 0.0)
+    if won:
+        return 1.0
+    if terms.progress:
+        return terms.progress * call_float(desk.rules.progress, node, desk.world)
+    return 0.0
+
+
+@kernel
+def begin(desk: Desk, stack: Stack, terms: Terms, line: Words, salt: int) -> None:
+    """Play `line` in `nodes[0]`, and make ready a rollout from there. The line may be padded with
+    -1. One that goes on after a card has shown is followed while it is legal."""
+    node, cursor, outcome = stack.nodes[0], stack.cursor, 0
+    cursor[DEPTH] = cursor[SHOWN] = cursor[LINE] = 0
+    cursor[STATUS], cursor[BACKTRACKS], cursor[SALT] = RUNNING, terms.backtracks, salt
+    stack.tally[RESULT], stack.tally[WEIGHT] = -np.inf, 1.0
+    for step in range(len(line)):
+        if line[step] < 0 or (outcome and not is_legal(desk, node, line[step])):
+            break
+        outcome |= call(desk.rules.play, node, desk.world, line[step])
+        if len(stack.path):
+            stack.path[step], cursor[LINE] = line[step], step + 1
+    if outcome & WINS:
+        stack.tally[RESULT], cursor[STATUS] = worth_of(desk, terms, node, True), FINISHED
+    call(desk.rules.key, node, desk.world, stack.key)
+
+
+@kernel
+def advance(desk: Desk, stack: Stack, terms: Terms, horizon: int) -> int:
+    """Play on until the rollout finishes or pauses, and give its status.
+
+    At a dead end it takes moves back. That is fair as far as the last card shown. Going further
+    uses hindsight, so each shown card that is taken back shrinks the weight.
     """
-    nodes, frames, backtracks = stack.nodes, stack.frames, stack.backtracks
-    depth, value, consolation = 0, 1.0, -np.inf if stack.progress else 0.0
-    call(desk.rules.key, nodes[0], desk.world, stack.key)
-    arrived, shown, judge = True, 0, stack.judge
-    while True:
-        if arrived:
-            _list_untried(desk, stack, depth, salt, seed)
-            arrived = False
+    nodes, frames, cursor = stack.nodes, stack.frames, stack.cursor
+    status, depth, arrived, descending = cursor[STATUS], cursor[DEPTH], True, True
+    while status != FINISHED:
+        if arrived and not _list_untried(desk, stack, depth, terms.seed, status == NEEDS_LOGITS):
+            status = NEEDS_LOGITS
+            break
+        status, arrived = RUNNING, False
         if frames[depth, _LEFT] == 0 or depth + 1 == len(nodes):
-            if stack.progress:
-                reached = call_float(desk.rules.progress, nodes[depth], desk.world)
-                consolation = max(consolation, stack.progress * value * reached)
-            backtracks -= 1
-            value *= stack.hindsight if frames[depth, _SHOWED] else 1.0
-            if depth == 0 or backtracks < 0 or value < 0.1:
-                return consolation
-            depth -= 1
+            # A score may fall as well as rise, so it counts only where a game really stops.
+            if descending or not terms.score:
+                reach(stack, terms, worth_of(desk, terms, nodes[depth], False))
+            cursor[BACKTRACKS] -= 1
+            if depth and frames[depth, _SHOWED]:
+                stack.tally[WEIGHT] *= terms.hindsight
+            if depth == 0 or cursor[BACKTRACKS] < 0 or stack.tally[WEIGHT] < _LEAST_WEIGHT:
+                status = FINISHED
+            depth, descending = depth - 1, False
             continue
         frames[depth, _LEFT] -= 1
         child, move = nodes[depth + 1], stack.untried[depth, frames[depth, _LEFT]]
         copy_words(nodes[depth], child, len(child))
         outcome = call(desk.rules.play, child, desk.world, move)
-        if outcome & goal:
-            return max(value, consolation)
-        if _seen_before(desk, stack, child, salt):
-            continue
-        depth, arrived, shown = depth + 1, True, shown + (outcome & SHOWED)
-        frames[depth, _SHOWED] = outcome & SHOWED
-        if outcome & SHOWED and (shown == horizon or shown < len(judge.rows)):
-            place = 0 if shown == horizon else shown
-            chance = chance_of(judge, child, desk.world, judge.rows[place])
-            if shown == horizon:
-                return max(value * chance, consolation)
-            judge.notes[place, 0], judge.notes[place, 1] = chance, value
+        if outcome & terms.goal:
+            reach(stack, terms, worth_of(desk, terms, child, True))
+            status = FINISHED
+        elif not _seen_before(desk, stack, child):
+            if len(stack.path):
+                stack.path[cursor[LINE] + depth] = move
+            depth, arrived, descending = depth + 1, True, True
+            frames[depth, _SHOWED] = outcome & SHOWED
+            cursor[SHOWN] += outcome & SHOWED
+            if outcome & SHOWED and cursor[SHOWN] == horizon:
+                status = AT_HORIZON
+                break
+    cursor[STATUS], cursor[DEPTH] = status, depth
+    return int(status)
+
+
+@inlined
+def floor_of(desk: Desk, terms: Terms, node: Words) -> float:
+    """What a value network's estimate starts from: the score so far, or no win."""
+    return call_float(terms.score, node, desk.world) if terms.score else 0.0
 
 
 @kernel
-def evaluate(
+def finish_by_value(desk: Desk, stack: Stack, terms: Terms, value: ValueNetwork) -> None:
+    """End a rollout that is at its horizon."""
+    node = stack.nodes[stack.cursor[DEPTH]]
+    share = predict(value.network, value.rows, describe(value, node, desk.world, value.rows))
+    floor = floor_of(desk, terms, node)
+    reach(stack, terms, floor + share * (value.most - floor))
+    stack.cursor[STATUS] = FINISHED
+
+
+@inlined
+def salt_of(sample: int, line: int) -> int:
+    return splitmix(sample, line + 1, 1 << 62)
+
+
+@kernel
+def play_out(
     desk: Desk,
     stack: Stack,
+    terms: Terms,
+    value: ValueNetwork,
     roots: Words,
     lines: Words,
-    seed: int,
     first: int,
-    goal: int,
-    horizon: int,
-    values: Doubles,
+    results: Doubles,
 ) -> None:
-    """Fill `values[sample, line]` from sample `first` on. A line's moves are padded with -1.
-    One that goes on after a card has shown is followed while it is legal.
+    """Fill `results[sample, line]` from sample `first` on, where every network is compiled.
 
     `roots` has a node for each sample, which is dealt afresh here if the simulator can.
     """
     for slot in range(len(stack.memory)):
         stack.memory[slot] = 0
-    node = stack.nodes[0]
-    for sample in range(len(values)):
-        call(desk.rules.arrange, roots[sample], desk.world, seed, first + sample)
+    for sample in range(len(results)):
+        call(desk.rules.arrange, roots[sample], desk.world, terms.seed, first + sample)
         for line in range(len(lines)):
-            copy_words(roots[sample], node, len(node))
-            outcome = 0
-            for step in range(lines.shape[1]):
-                move = lines[line, step]
-                if move < 0 or (outcome and not is_legal(desk, node, move)):
-                    break
-                outcome |= call(desk.rules.play, node, desk.world, move)
-            salt = splitmix(sample, line + 1, 1 << 62)
-            values[sample, line] = (
-                1.0 if outcome & WINS else rollout(desk, stack, salt, seed, goal, horizon)
-            )
-
-
-@kernel
-def count_wins(desk: Desk, stack: Stack, states: Words, seed: int) -> int:
-    """Play each state out once. Without backtracks, that uses no unseen card."""
-    wins = 0
-    for sample in range(len(states)):
-        call(desk.rules.enter, stack.nodes[0], desk.world, states[sample])
-        salt = splitmix(seed, sample + 1, 1 << 62)
-        wins += rollout(desk, stack, salt, salt, WINS, 0) == 1.0
-    return wins
+            copy_words(roots[sample], stack.nodes[0], roots.shape[1])
+            begin(desk, stack, terms, lines[line], salt_of(sample, line))
+            if advance(desk, stack, terms, terms.horizon) == AT_HORIZON:
+                finish_by_value(desk, stack, terms, value)
+            results[sample, line] = stack.tally[RESULT]

@@ -11,19 +11,20 @@ from typing import Any, Literal, NamedTuple, cast
 import gymnasium as gym
 
 from solitaire_agents.agent import Agent
+from solitaire_agents.network.archive import Archive
 from solitaire_agents.network.protocol import as_network
 from solitaire_agents.players import builtin, modules, sb3_agent
-from solitaire_agents.players.networks import RecurrentAgent, network_agent
+from solitaire_agents.players.networks import RecurrentAgent, as_seen_by, network_agent
 from solitaire_agents.players.uniform import RandomAgent
 from solitaire_agents.players.user_agents import Maker, user_maker
 from solitaire_agents.support import user_modules
 from solitaire_agents.support.blame import blamed
 from solitaire_agents.support.environments import game_of, reward_of
 from solitaire_agents.support.options import parse_pairs
-from solitaire_envs import Game
+from solitaire_envs import Game, SolitaireEnv
 from solitaire_envs.support.checks import unknown_name, whole_number
 
-_NETWORK_OPTIONS = {"scorer", "evaluation"}
+_NETWORK_OPTIONS = {"scorer", "value_network", "evaluation"}
 _LABELLED = re.compile(r"([^=:/\\]+)=(.+)", re.DOTALL)
 
 
@@ -144,16 +145,18 @@ def _built_in(make: builtin.Maker, game: Game, options: dict[str, Any], seed: in
 
 def _scorer(scorer: Any, env: gym.Env[Any, Any] | Game) -> Any:
     """A network for the search's forward moves. Our own weights stay a path: they run compiled."""
-    forward = game_of(env).forward_rules
+    forward = game_of(env).forward_rules.with_observation("full")
+    if isinstance(scorer, Archive):
+        return scorer
     if isinstance(scorer, str | os.PathLike):
         name = os.fspath(scorer)
         is_ours = _exists(name) and not modules.holds_a_module(Path(name))
         if is_ours or (not _exists(name) and ":" not in name and name not in agent_names(forward)):
             return scorer
-    agent = maker_of(source_of(scorer, forward), forward)(0)
+    agent = maker_of(source_of(scorer, forward), SolitaireEnv(forward, reward=reward_of(env)))(0)
     if isinstance(agent, RecurrentAgent):
         raise ValueError("a network with memory cannot guide the search, which jumps about")
-    return as_network(agent, forward, f"the scorer {label_of(scorer)}")
+    return as_network(agent, as_seen_by(agent, forward), f"the scorer {label_of(scorer)}")
 
 
 def label_of(agent: Any) -> str:

@@ -5,13 +5,12 @@ from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
-from solitaire_agents.engine.features import Features, Items, Standing
+from solitaire_agents.engine.features import Features, Items
 from solitaire_agents.games.klondike import (
     features,
     items,
     prospects,
     simulator,
-    standing,
     ways_out,
 )
 from solitaire_agents.games.klondike.adapter import StockAdapter
@@ -105,13 +104,10 @@ KIT = Kit(
         depth=320,
         positions=400,
         negligible=0.005,
-        postpones=True,
-        remembers=True,
     ),
     solver=decide,
     adapter=StockAdapter,
     references=_references,
-    _standing=Standing(1, standing.describe, standing.ROWS, standing.MOST_ROWS, standing.SPACE),
     peers=(
         Peer(
             "pyksolve",

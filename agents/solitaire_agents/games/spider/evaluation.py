@@ -1,4 +1,4 @@
-"""The network with which the search judges a position: the logit of winning from it.
+"""The search's value network, which gives the logit of winning from a position.
 
 Each feature picks a row of weights. The rows' sum is the one hidden layer, so a column's rows are
 added up once, however many positions it appears in.
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solitaire_agents.games.spider import piles as p
-from solitaire_agents.games.spider.piles import BARE_PILES, HEAD, LENGTH, TOP, UNDER, Table
+from solitaire_agents.games.spider.piles import BARE_PILES, HEAD, LENGTH, TOP, UNDER, PileCache
 from solitaire_agents.network.lanes import add_scaled, dot, gate, load, store
 from solitaire_envs.arrays import Floats, Words
 from solitaire_envs.compiled import inlined, kernel
@@ -48,7 +48,7 @@ def _seat(piles: Words, pile: int) -> int:
 @kernel
 def describe_pile(piles: Words, facts: Words, pile: int, rows: Words) -> int:
     """List a column's rows, and count them."""
-    down, total, runs, misfits, king = piles[pile, p.COUNTS] >> p.FACE_DOWN & 0xFF, 0, 0, 0, -1
+    down, total, runs, misfits, king = (piles[pile, p.COUNTS] >> p.FACE_DOWN) & 0xFF, 0, 0, 0, -1
     while pile >= BARE_PILES:
         rank, tail, seat = piles[pile, HEAD] >> 2, piles[pile, TOP] >> 2, _seat(piles, pile)
         missing, depth = facts[p.MISSING_OF_SUIT + (piles[pile, HEAD] & 3)], min(runs, 3)
@@ -85,10 +85,10 @@ def add_rows(weights: Floats, rows: Words, total: int) -> Floats:
 
 
 @kernel
-def share_out(table: Table, pile: int) -> None:
+def share_out(cache: PileCache, pile: int) -> None:
     """Add up a new pile's rows."""
-    total = describe_pile(table.piles, table.facts, pile, table.rows)
-    store(table.shares, pile, add_rows(table.weights, table.rows, total))
+    total = describe_pile(cache.piles, cache.facts, pile, cache.rows)
+    store(cache.shares, pile, add_rows(cache.weights, cache.rows, total))
 
 
 @inlined
@@ -97,32 +97,32 @@ def _luck(facts: Words, tops: int) -> int:
     lucky = unseen = 0
     for rank in range(13):
         unseen += facts[p.UNSEEN_OF_RANK + rank]
-        lucky += facts[p.UNSEEN_OF_RANK + rank] * (tops >> rank + 1 & 1)
+        lucky += facts[p.UNSEEN_OF_RANK + rank] * ((tops >> (rank + 1)) & 1)
     return 10 * lucky // unseen
 
 
 @inlined
-def describe_position(table: Table, node: Nodes, comes: int, rows: Words) -> None:
+def describe_position(cache: PileCache, node: Nodes, comes: int, rows: Words) -> None:
     """Write the `POSITION_ROWS` rows that belong to no one column. The last is an output row."""
-    piles, left = table.piles, table.facts[p.ROWS_LEFT]
+    piles, left = cache.piles, cache.facts[p.ROWS_LEFT]
     counts = offers = wants = ranks = 0
     for column in range(10):
         counts += piles[node[column], p.COUNTS]
         offers |= piles[node[column], p.OFFERS]
         wants |= piles[node[column], p.WANTS]
         ranks |= piles[node[column], p.RANK_SETS]
-    empties, tops = counts >> p.EMPTIES & 0xFF, ranks & 0xFFFF
+    empties, tops = (counts >> p.EMPTIES) & 0xFF, ranks & 0xFFFF
     room = min(empties, 2)
     rows[0] = STAGE + (comes * 6 + left) * 5 + min(empties, 4)
     rows[1] = _DONE + node[COMPLETED] * 6 + left
-    rows[2] = _DOWN + ((counts >> p.FACE_DOWN & 0xFF) + 1 >> 1) * 6 + left
-    rows[3] = _RUNS + min(counts >> p.RUNS + 1 & 0x7F, 31) * 6 + left
+    rows[2] = _DOWN + ((((counts >> p.FACE_DOWN) & 0xFF) + 1) >> 1) * 6 + left
+    rows[3] = _RUNS + min((counts >> (p.RUNS + 1)) & 0x7F, 31) * 6 + left
     rows[4] = _TOPS + comes * 11 + count(tops)
-    rows[5] = _FIRST + (comes * 5 + min(count(ranks >> p.FIRST_WANT & tops), 4)) * 3 + room
-    rows[6] = _SECOND + (comes * 5 + min(count(ranks >> p.SECOND_WANT & tops), 4)) * 3 + room
+    rows[5] = _FIRST + (comes * 5 + min(count((ranks >> p.FIRST_WANT) & tops), 4)) * 3 + room
+    rows[6] = _SECOND + (comes * 5 + min(count((ranks >> p.SECOND_WANT) & tops), 4)) * 3 + room
     rows[7] = _JOINS + comes * 4 + min(count(offers & wants), 3)
-    rows[8] = _LUCK + (_luck(table.facts, tops) if comes == TURNING else 0) * 3 + room
-    rows[9] = _RULES + (comes * 3 + room) * 2 + (table.facts[p.RELAXED] & (left > 0))
+    rows[8] = _LUCK + (_luck(cache.facts, tops) if comes == TURNING else 0) * 3 + room
+    rows[9] = _RULES + (comes * 3 + room) * 2 + (cache.facts[p.RELAXED] & (left > 0))
     rows[10] = _STAGE_OUTPUT + comes * 6 + left
 
 
@@ -132,9 +132,9 @@ def output_layer(weights: Floats, stage_row: int) -> Floats:
 
 
 @kernel
-def appraise(table: Table, node: Nodes, comes: int) -> float:
-    describe_position(table, node, comes, table.rows)
-    hidden = add_rows(table.weights, table.rows, POSITION_ROWS - 1)
+def appraise(cache: PileCache, node: Nodes, comes: int) -> float:
+    describe_position(cache, node, comes, cache.rows)
+    hidden = add_rows(cache.weights, cache.rows, POSITION_ROWS - 1)
     for column in range(10):
-        hidden = add_scaled(hidden, load(table.shares, node[column]), 1.0)
-    return dot(gate(hidden, hidden), output_layer(table.weights, table.rows[POSITION_ROWS - 1]))
+        hidden = add_scaled(hidden, load(cache.shares, node[column]), 1.0)
+    return dot(gate(hidden, hidden), output_layer(cache.weights, cache.rows[POSITION_ROWS - 1]))

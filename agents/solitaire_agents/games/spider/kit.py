@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from solitaire_agents.games.spider.features import FEATURES, SPACE, describe_position, rate
-from solitaire_agents.games.spider.search import LineSearch, decide
+from solitaire_agents.games.spider.search import LineSearch
+from solitaire_agents.games.spider.solver import decide
 from solitaire_agents.kit import BLAKE_AND_GENT, Kit, Reference, SearchSettings
 from solitaire_agents.planning.greedy import GreedyAgent
 from solitaire_envs.spider import Spider
@@ -22,7 +23,7 @@ KIT = Kit(
     features=(FEATURES,),
     folder=Path(__file__).parent,
     interchangeable=("relaxed", "patience", "thoughtful"),
-    search=SearchSettings(depth=2500),
+    search=SearchSettings(lines=8, backtracks=0, prior=0.03, depth=2500, negligible=0.001),
     solver=decide,
     solver_budget=10_000_000,
     references=_references,

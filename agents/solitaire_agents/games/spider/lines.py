@@ -18,7 +18,15 @@ from solitaire_agents.games.spider.evaluation import (
     appraise,
     share_out,
 )
-from solitaire_agents.games.spider.piles import BARE_PILES, EMPTY, HEAD, LENGTH, TOP, UNDER, Table
+from solitaire_agents.games.spider.piles import (
+    BARE_PILES,
+    EMPTY,
+    HEAD,
+    LENGTH,
+    TOP,
+    UNDER,
+    PileCache,
+)
 from solitaire_envs.arrays import Bools, Floats, Words
 from solitaire_envs.compiled import inlined, kernel
 from solitaire_envs.game.forward.history import PATIENCE, QUIET, mark
@@ -44,7 +52,7 @@ _ID_BITS, _SCALE = 26, 1 << 16
 
 
 class Tree(NamedTuple):
-    table: Table
+    cache: PileCache
     nodes: Nodes
     seen: Words
     queues: Words
@@ -55,7 +63,7 @@ class Tree(NamedTuple):
 def new_tree(weights: Floats, budget: int) -> Tree:
     room = _OVERTIME * budget + 3 * _MOST_CHILDREN
     return Tree(
-        p.new_table(weights, 2 * room + words.CARDS),
+        p.new_cache(weights, 2 * room + words.CARDS),
         np.zeros((room, NODE_WORDS), np.int32),
         np.zeros(2 << room.bit_length(), np.int64),
         np.zeros((NODES, room), np.int64),
@@ -64,20 +72,20 @@ def new_tree(weights: Floats, budget: int) -> Tree:
 
 
 @kernel
-def _pile(table: Table, under: int, head: int, length: int) -> int:
+def _pile(cache: PileCache, under: int, head: int, length: int) -> int:
     """The number of a pile, which is stored if it is new."""
-    key, slots = under << 10 | head << 4 | length, table.slots
-    slot = key * 0x9E3779B1 >> 16 & len(slots) - 1
+    key, slots = (under << 10) | (head << 4) | length, cache.slots
+    slot = ((key * 0x9E3779B1) >> 16) & (len(slots) - 1)
     while slots[slot]:
         if slots[slot] >> _ID_BITS == key:
-            return int(slots[slot] & (1 << _ID_BITS) - 1)
-        slot = slot + 1 & len(slots) - 1
-    pile, piles = int(table.facts[p.PILES]), table.piles
-    table.facts[p.PILES] += 1
-    slots[slot] = key << _ID_BITS | pile
+            return int(slots[slot] & ((1 << _ID_BITS) - 1))
+        slot = (slot + 1) & (len(slots) - 1)
+    pile, piles = int(cache.facts[p.PILES]), cache.piles
+    cache.facts[p.PILES] += 1
+    slots[slot] = (key << _ID_BITS) | pile
     piles[pile, UNDER], piles[pile, HEAD], piles[pile, LENGTH] = under, head, length
     p.summarise(piles, pile)
-    share_out(table, pile)
+    share_out(cache, pile)
     return pile
 
 
@@ -95,18 +103,12 @@ def _read_facts(facts: Words, state: Words) -> None:
         for rank in range(13):
             facts[p.UNSEEN_OF_RANK + rank] += values[words.HIDDEN + 4 * rank + suit]
             missing += values[words.HIDDEN + 4 * rank + suit] == left
-        facts[p.MISSING_OF_SUIT + suit] = min(missing + 1 >> 1, 2)
+        facts[p.MISSING_OF_SUIT + suit] = min((missing + 1) >> 1, 2)
 
 
 @kernel
-def read_state(table: Table, state: Words, node: Nodes) -> None:
-    """Forget all piles, and fill `node` with what a player sees of `state`."""
-    table.slots[:] = 0
-    table.facts[p.PILES] = BARE_PILES
-    _read_facts(table.facts, state)
-    for pile in range(BARE_PILES):
-        p.summarise_bare(table.piles, pile)
-        share_out(table, pile)
+def read_columns(cache: PileCache, state: Words, node: Nodes) -> None:
+    """Fill `node` with what a player sees of the columns of `state`."""
     for column in range(10):
         pile = state[words.DOWN_COUNTS + column]
         above = height(state, column) - pile - 1
@@ -114,7 +116,7 @@ def read_state(table: Table, state: Words, node: Nodes) -> None:
             head, length = card_at(state, column, above), 1
             while length <= above and card_at(state, column, above - length) == head - 4 * length:
                 length += 1
-            pile, above = _pile(table, pile, head, length), above - length
+            pile, above = _pile(cache, pile, head, length), above - length
         node[column] = pile
     node[COMPLETED] = node[DEPTH] = 0
     for suit in range(4):
@@ -122,12 +124,24 @@ def read_state(table: Table, state: Words, node: Nodes) -> None:
     node[PARENT], node[QUIET_MOVES], node[COMES] = -1, state[QUIET], MOVING
 
 
+@kernel
+def read_state(cache: PileCache, state: Words, node: Nodes) -> None:
+    """The same, after forgetting all piles and counting the unseen cards afresh."""
+    cache.slots[:] = 0
+    cache.facts[p.PILES] = BARE_PILES
+    _read_facts(cache.facts, state)
+    for pile in range(BARE_PILES):
+        p.summarise_bare(cache.piles, pile)
+        share_out(cache, pile)
+    read_columns(cache, state, node)
+
+
 @inlined
 def _push(tree: Tree, queue: int, value: float, node: int) -> None:
     heap, place, entry = tree.queues[queue], tree.sizes[queue], int(value * _SCALE) << _ID_BITS
     tree.sizes[queue] += 1
-    while place and heap[place - 1 >> 1] < entry:
-        heap[place], place = heap[place - 1 >> 1], place - 1 >> 1
+    while place and heap[(place - 1) >> 1] < entry:
+        heap[place], place = heap[(place - 1) >> 1], (place - 1) >> 1
     heap[place] = entry | node
 
 
@@ -144,7 +158,7 @@ def pop(tree: Tree, queue: int) -> tuple[int, float]:
             break
         heap[place], place = heap[child], child
     heap[place] = last
-    return best & (1 << _ID_BITS) - 1, (best >> _ID_BITS) / _SCALE
+    return best & ((1 << _ID_BITS) - 1), (best >> _ID_BITS) / _SCALE
 
 
 @inlined
@@ -152,9 +166,9 @@ def _is_new(seen: Words, node: Nodes) -> bool:
     key = 1
     for column in range(10):
         key += 2 * (mark(node[column]) >> 5)
-    slot = key >> 8 & len(seen) - 1
+    slot = (key >> 8) & (len(seen) - 1)
     while seen[slot] and seen[slot] != key:
-        slot = slot + 1 & len(seen) - 1
+        slot = (slot + 1) & (len(seen) - 1)
     new = seen[slot] == 0
     seen[slot] = key
     return bool(new)
@@ -163,35 +177,35 @@ def _is_new(seen: Words, node: Nodes) -> bool:
 @kernel
 def _admit(tree: Tree, may_deal: bool) -> None:
     """Queue the node that has been written after the last one, unless it is known."""
-    number, table = tree.sizes[NODES], tree.table
+    number, cache = tree.sizes[NODES], tree.cache
     node, counts = tree.nodes[number], 0
     if not _is_new(tree.seen, node):
         return
     tree.sizes[NODES] += 1
     for column in range(10):
-        counts += table.piles[node[column], p.COUNTS]
-    empties, cost, stock = counts & 0xFF, _MOVE_COST * node[DEPTH], table.facts[p.ROWS_LEFT]
+        counts += cache.piles[node[column], p.COUNTS]
+    empties, cost, stock = counts & 0xFF, _MOVE_COST * node[DEPTH], cache.facts[p.ROWS_LEFT]
     if counts >> p.TURNING:
         node[COMES] = TURNING
-        _push(tree, ENDS, appraise(table, node, TURNING) - cost, number)
+        _push(tree, ENDS, appraise(cache, node, TURNING) - cost, number)
         return
     if empties == 10 and not stock:
         _push(tree, ENDS, WON, number)
         return
     # Where every position looks won, the count of runs still points the way.
-    value = appraise(table, node, MOVING) - cost - _RUN_COST * (counts >> p.RUNS & 0xFF)
+    value = appraise(cache, node, MOVING) - cost - _RUN_COST * ((counts >> p.RUNS) & 0xFF)
     if node[DEPTH] < MOST_DEPTH - 1:
         _push(tree, min(empties, _OPEN_QUEUES - 1 if stock else 2), value, number)
     if node[DEPTH] and not node[QUIET_MOVES]:
         _push(tree, FALLBACKS, value, number)
-    if may_deal and stock and (table.facts[p.RELAXED] or not empties):
+    if may_deal and stock and (cache.facts[p.RELAXED] or not empties):
         node[COMES] = DEALING
-        _push(tree, ENDS, appraise(table, node, DEALING) - cost, number)
+        _push(tree, ENDS, appraise(cache, node, DEALING) - cost, number)
 
 
 @kernel
 def _try(tree: Tree, parent: int, source: int, target: int, cards: int, patience: int) -> None:
-    table, piles, before = tree.table, tree.table.piles, tree.nodes[parent]
+    cache, piles, before = tree.cache, tree.cache.piles, tree.nodes[parent]
     giver, taker, node = int(before[source]), int(before[target]), tree.nodes[tree.sizes[NODES]]
     head, stays = piles[giver, TOP] + 4 * (cards - 1), piles[giver, LENGTH] - cards
     joined = piles[taker, LENGTH] + cards if piles[taker, TOP] == head + 4 else 0
@@ -201,14 +215,14 @@ def _try(tree: Tree, parent: int, source: int, target: int, cards: int, patience
     for word in range(NODE_WORDS):
         node[word] = before[word]
     under = piles[giver, UNDER]
-    node[source] = _pile(table, under, piles[giver, HEAD], stays) if stays else under
+    node[source] = _pile(cache, under, piles[giver, HEAD], stays) if stays else under
     if joined == 13:
         node[target] = piles[taker, UNDER]
         node[COMPLETED] += 1
     elif joined:
-        node[target] = _pile(table, piles[taker, UNDER], piles[taker, HEAD], joined)
+        node[target] = _pile(cache, piles[taker, UNDER], piles[taker, HEAD], joined)
     else:
-        node[target] = _pile(table, taker, head, cards)
+        node[target] = _pile(cache, taker, head, cards)
     node[PARENT], node[ACTION], node[COMES] = parent, join(source, target, cards), MOVING
     node[QUIET_MOVES], node[DEPTH] = (before[QUIET_MOVES] + 1) * quiet, before[DEPTH] + 1
     _admit(tree, True)
@@ -216,12 +230,12 @@ def _try(tree: Tree, parent: int, source: int, target: int, cards: int, patience
 
 @inlined
 def _expand(tree: Tree, parent: int, patience: int, mask: Bools) -> None:
-    piles, node, empty, counts = tree.table.piles, tree.nodes[parent], -1, 0
+    piles, node, empty, counts = tree.cache.piles, tree.nodes[parent], -1, 0
     for column in range(9, -1, -1):
         empty = column if node[column] == EMPTY else empty
         counts += piles[node[column], p.COUNTS]
     # A run is split into an empty column only when there is nothing else to fill it with.
-    must_split = tree.table.facts[p.ROWS_LEFT] > 0 and counts >> p.RUNS & 0xFF < 10
+    must_split = tree.cache.facts[p.ROWS_LEFT] > 0 and ((counts >> p.RUNS) & 0xFF) < 10
     for source in range(10):
         rank, length = piles[node[source], TOP] >> 2, piles[node[source], LENGTH]
         for target in range(10 if length else 0):
@@ -245,7 +259,7 @@ def search(tree: Tree, state: Words, mask: Bools, budget: int) -> int:
     sizes, queue, idle = tree.sizes, 0, 0
     sizes[:] = 0
     tree.seen[:] = 0
-    read_state(tree.table, state, tree.nodes[0])
+    read_state(tree.cache, state, tree.nodes[0])
     _admit(tree, mask[DEAL])
     while idle < _OPEN_QUEUES and sizes[NODES] < len(tree.nodes) - _MOST_CHILDREN:
         if sizes[ENDS] and (

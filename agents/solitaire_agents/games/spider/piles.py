@@ -22,14 +22,14 @@ EMPTIES, FACE_DOWN, RUNS, TURNING = 0, 8, 16, 24
 # order on top, and then the run beneath those.
 TOP_RANK, FIRST_WANT, SECOND_WANT = 0, 16, 32
 
-# The words of `Table.facts`, which hold for a whole search.
+# The words of `PileCache.facts`, which hold for a whole search.
 PILES, MOST_PILES, ROWS_LEFT, RELAXED, UNSEEN_OF_RANK = range(5)
 MISSING_OF_SUIT = UNSEEN_OF_RANK + 13
 FACTS = MISSING_OF_SUIT + 4
 MOST_ROWS = 512
 
 
-class Table(NamedTuple):
+class PileCache(NamedTuple):
     weights: Floats
     piles: Words
     shares: Floats
@@ -41,10 +41,10 @@ class Table(NamedTuple):
     """Working space."""
 
 
-def new_table(weights: Floats, piles: int) -> Table:
+def new_cache(weights: Floats, piles: int) -> PileCache:
     facts = np.zeros(FACTS, np.int64)
     facts[MOST_PILES] = piles
-    return Table(
+    return PileCache(
         weights,
         np.zeros((piles, PILE_WORDS), np.int64),
         aligned_rows(piles, weights.shape[1]),
@@ -81,15 +81,15 @@ def summarise(piles: Words, pile: int) -> None:
     under, head = piles[pile, UNDER], piles[pile, HEAD]
     top = head - 4 * (piles[pile, LENGTH] - 1)
     piles[pile, TOP], piles[pile, OFFERS], piles[pile, WANTS] = top, 1 << top, 16 << head
-    piles[pile, COUNTS] = (piles[under, COUNTS] & 0xFFFF << FACE_DOWN) + (1 << RUNS)
+    piles[pile, COUNTS] = (piles[under, COUNTS] & (0xFFFF << FACE_DOWN)) + (1 << RUNS)
     base = sequence_base(piles, pile)
-    ranks = 1 << (top >> 2) | 2 << FIRST_WANT + (piles[base, HEAD] >> 2)
+    ranks = (1 << (top >> 2)) | (2 << (FIRST_WANT + (piles[base, HEAD] >> 2)))
     if piles[base, UNDER] >= BARE_PILES:
-        ranks |= 2 << SECOND_WANT + (piles[piles[base, UNDER], HEAD] >> 2)
+        ranks |= 2 << (SECOND_WANT + (piles[piles[base, UNDER], HEAD] >> 2))
     piles[pile, RANK_SETS] = ranks
 
 
 @inlined
 def summarise_bare(piles: Words, pile: int) -> None:
     piles[pile, TOP] = NO_CARD
-    piles[pile, COUNTS] = pile << FACE_DOWN | 1 << (TURNING if pile else EMPTIES)
+    piles[pile, COUNTS] = (pile << FACE_DOWN) | (1 << (TURNING if pile else EMPTIES))

@@ -1,123 +1,155 @@
-"""Spider's fair search, and a solver that uses it to look for wins."""
+"""Spider's search. Lines are long and many, so a best-first tree lists them by their values."""
 
-import heapq
-from collections import deque
-from itertools import count
+import functools
+from collections import Counter
+from typing import Any
 
 import numpy as np
 
-from solitaire_agents.agent import checked_inputs, read_state
-from solitaire_agents.engine.compiling import announced
-from solitaire_agents.games.spider import lines
-from solitaire_agents.games.spider.evaluation import ROWS
-from solitaire_agents.kit import OnProgress, Outcome
-from solitaire_agents.network.archive import read_archive
+from solitaire_agents.games.spider.evaluation import ROWS, VERSION
+from solitaire_agents.games.spider.planner import ROLLOUT_POSITIONS, Planner
+from solitaire_agents.games.spider.value_learning import SpiderValues
+from solitaire_agents.network.archive import Archive
 from solitaire_agents.network.catalog import shipped_archive
 from solitaire_agents.network.lanes import WIDTH
-from solitaire_agents.network.table import aligned
-from solitaire_agents.planning import exhaustive
-from solitaire_envs.arrays import Bools, Bytes, Floats, Words
-from solitaire_envs.game import STATUS, WON
+from solitaire_agents.planning.guidance import Guidance
+from solitaire_agents.planning.guide import Scorer
+from solitaire_agents.planning.lines import Line, Root
+from solitaire_agents.planning.race import FIRST_SAMPLES
+from solitaire_agents.planning.rollouts import Terms
+from solitaire_agents.planning.search import Decision, SearchAgent, decision_for
+from solitaire_agents.planning.values import check_shapes
+from solitaire_envs.arrays import Bytes, Doubles, Floats, Words
 from solitaire_envs.spider import Spider, rules
-from solitaire_envs.spider.state import FACE_DOWN, STOCK
+from solitaire_envs.spider.actions import DEAL, split
 from solitaire_envs.support.checks import whole_number
 
 DEFAULT_POSITIONS = 20_000
-_SOLVER_POSITIONS, _SOLVER_LINES = 1000, 4
+_LISTED = 64  # the tree's best lines, from which the race takes some that differ
+_ALIKE = 3  # the most in a race that turn a card in the same column
+_LOGITS_A_VALUE = 25.0  # the scale of a race's logits, where wins and losses are equally likely
 
 
-class _Planner:
-    def __init__(self, weights: Floats, positions: int) -> None:
-        self._tree, self._positions = lines.new_tree(aligned(weights), positions), positions
-        self._line = np.zeros(lines.MOST_DEPTH + 1, np.int64)
+class TreeGuidance(Guidance):
+    """Without a scorer, small trees choose the lines of a rollout."""
 
-    def best_lines(self, state: Words, mask: Bools, most: int) -> list[tuple[float, list[int]]]:
-        tree, found = self._tree, []
-        queue = lines.search(tree, state, mask, self._positions)
-        for _ in range(min(most, tree.sizes[queue])):
-            node, value = lines.pop(tree, queue)
-            found.append((value, self._line[: lines.trace(tree.nodes, node, self._line)].tolist()))
-        return found
+    value_model = SpiderValues
+    _weights: Floats | None = None
+
+    def __init__(self, game: Spider, *options: Any) -> None:
+        super().__init__(game, *options)
+        self.is_guided = True
 
     @property
-    def visited(self) -> int:
-        return int(self._tree.sizes[lines.NODES])
+    def weights(self) -> Floats:
+        """The tree needs a value network even where the rollouts use none, or the scorer's."""
+        return self.shipped_values().arrays["table"] if self._weights is None else self._weights
+
+    @functools.cached_property
+    def _planner(self) -> Planner:
+        return Planner(self.weights, ROLLOUT_POSITIONS)
+
+    def play_out(self, state: Words, nodes: Words, lines: Words, terms: Terms, at: int) -> Doubles:
+        if self.scorer:
+            return super().play_out(state, nodes, lines, terms, at)
+        simulator, world = self.guide.simulator, self.guide.desk.world
+        score = simulator.score_kernel(self.reward) if terms.score else None
+        results, actions = np.empty((len(nodes), len(lines))), lines.tolist()
+        assert simulator.arrange
+        for sample, node in enumerate(nodes):
+            simulator.arrange(node, world, terms.seed, at + sample)
+            for index, line in enumerate(actions):
+                end = node.copy()
+                for action in line:
+                    if action >= 0:
+                        rules.play(end, action)
+                chance = self._planner.play_on(end, terms.horizon)[1]
+                results[sample, index] = (
+                    score(end, world) + terms.bonus * chance if score else chance
+                )
+        return results
+
+    def _scorer_for(self, given: Any) -> Scorer:
+        return None if given is None else super()._scorer_for(given)
+
+    def _can_play_for(self, reward: str) -> bool:
+        return False  # the tree's values are chances of winning
+
+    def value_version(self) -> int:
+        return VERSION
+
+    def shipped_values(self) -> Archive:
+        return shipped_archive("evaluation", self.game)
+
+    def _load_values(self, archive: Archive) -> None:
+        check_shapes(archive.arrays, {"table": (ROWS, WIDTH)})
+        self._weights = archive.arrays["table"].astype(np.float32)
+        self._values = lambda states: self._planner.chances(states)
 
 
-class LineSearch:
-    """Plays the best line up to the next shown card, among `positions` or a few more."""
+class LineSearch(SearchAgent):
+    """Plays the best line among `positions`. With `rollouts`, the best few race first."""
+
+    guidance_class = TreeGuidance
+    plans_from_forced_moves = True
+    guidance: TreeGuidance
 
     def __init__(
         self,
         game: Spider,
         seed: int | None,
         positions: int = DEFAULT_POSITIONS,
-        evaluation: str | None = None,
+        evaluation: Any = None,
+        rollouts: int | None = None,
+        scorer: Any = None,
+        value_network: Any = None,
+        evaluations: int | None = None,
+        reward: str = "progress",
     ) -> None:
-        archive = (
-            read_archive(str(evaluation)) if evaluation else shipped_archive("evaluation", game)
-        )
-        weights = archive.arrays.get("table", np.empty(0))
-        if weights.shape != (ROWS, WIDTH):
-            raise ValueError(f"{evaluation} is not an evaluation of Spider's positions")
-        self._game, self.fingerprint = game, f"{archive.digest()} {positions}"
-        self._planner = _Planner(weights, whole_number("positions", positions, 1, 1_000_000))
-        self._plan: deque[int] = deque()
-        self._expected = b""
-        with announced("the search"):
-            self.act(*game.observe(game.deal_state(0)))
-        self.reset()
+        if evaluation is not None and value_network is not None:
+            raise ValueError("evaluation is another name for value_network: give only one")
+        self._positions = whole_number("positions", positions, 1, 1_000_000)
+        rollouts = 0 if rollouts is None and scorer is None else rollouts
+        value_network = value_network if evaluation in (None, "") else evaluation
+        super().__init__(game, seed, rollouts, scorer, value_network, evaluations, reward)
+        self._options["positions"] = positions
 
-    def reseed(self, seed: int | None) -> None:
-        pass
+    def _load_kernels(self) -> None:
+        self._planner = Planner(self.guidance.weights, self._positions)
+        observation, mask = self._game.observe(self._game.deal_state(0))
+        root = self._root(observation, self._read(observation), mask)
+        line = tuple(self._planner.best_lines(root.node, mask, 1)[0][1])
+        self._simulator.play(root.node.copy(), self._world, line[0])
+        if self._rollouts:
+            self._race(root, [Line(0.0, line, line)] * 2, 2)
 
-    def reset(self) -> None:
-        self._plan.clear()
+    def _root(self, observation: Bytes, node: Words, actions: Any) -> Root:
+        allowed = np.zeros_like(self._lister.any_move)
+        allowed[actions] = True
+        allowed &= self._game.observe(node)[1]
+        return Root(observation, node, node, allowed, self._game.planning.unseen(node))  # type: ignore[union-attr]
 
-    def act(self, observation: Bytes, mask: Bools) -> int:
-        game = self._game
-        observation, actions = checked_inputs(game, observation, mask)
-        state = read_state(game, observation)
-        allowed = game.observe(state)[1] & np.asarray(mask, np.bool_)
-        if not (self._plan and allowed[self._plan[0]] and observation.tobytes() == self._expected):
-            found = self._planner.best_lines(state, allowed, 1)
-            self._plan = deque(found[0][1] if found else ())
-        if not self._plan:
-            return int(actions[0])
-        rules.play(state, self._plan[0])
-        self._expected = game.observe(state)[0].tobytes()
-        return self._plan.popleft()
+    def _decide(self, root: Root, ranks_all: bool = False) -> Decision:
+        if self.guidance.scorer and not self._rollouts:
+            return super()._decide(root)
+        listed = _LISTED if self._rollouts or ranks_all else 1
+        found = self._planner.best_lines(root.node, root.allowed, listed)
+        lines = [Line(found[0][0] - value, tuple(line), tuple(line)) for value, line in found]
+        priors = {line.moves[0]: -_LOGITS_A_VALUE * line.cost for line in reversed(lines)}
+        with self.guidance.allowance(root, self._rollouts) as rollouts:
+            if rollouts and len(lines) > 1 and root.unseen > 1:
+                wanted = max(2, min(self._settings.lines, rollouts // (2 * FIRST_SAMPLES)))
+                return decision_for(*self._choose(root, _varied(lines)[:wanted], rollouts), priors)
+        first = tuple(np.flatnonzero(root.allowed)[:1].tolist())
+        return decision_for(lines[0].moves if lines else first, priors, {})
 
 
-def decide(game: Spider, state: Words, budget: int, on_progress: OnProgress | None) -> Outcome:
-    """Follow the best lines, going back where they fail. Only small games are refuted."""
-    outcome = exhaustive.search(game, state, max(1, budget // 100), on_progress)
-    if outcome.verdict == "unwinnable" or 0 < len(outcome.actions) < 200:
-        return outcome
-    forward, spent, order, seen = game.forward_rules, outcome.positions, count(), set[bytes]()
-    planner = _Planner(shipped_archive("evaluation", forward).arrays["table"], _SOLVER_POSITIONS)
-    # A queue for each count of rows left. They take turns, so that no dead end takes all the time.
-    queues: list[list[tuple[float, int, Words, tuple[int, ...]]]] = [[] for _ in range(6)]
-    queues[0].append((0.0, next(order), forward.adopt(state), ()))
-    while any(queues) and spent + 4 * _SOLVER_POSITIONS < budget:
-        for queue in reversed(queues):
-            if not queue or spent + 4 * _SOLVER_POSITIONS >= budget:
-                continue
-            _, _, here, path = heapq.heappop(queue)
-            for value, line in planner.best_lines(here, forward.observe(here)[1], _SOLVER_LINES):
-                child = here.copy()
-                for action in line:
-                    if not forward.observe(child)[1][action]:
-                        break
-                    rules.play(child, action)
-                else:
-                    if child[STATUS] == WON:
-                        return Outcome("winnable", [*path, *line], spent)
-                    if (key := forward.observe(child)[0].tobytes()) not in seen:
-                        seen.add(key)
-                        entry = 0.1 * child[FACE_DOWN] - value, next(order), child, (*path, *line)
-                        heapq.heappush(queues[child[STOCK] // 10], entry)
-            spent += max(planner.visited, _SOLVER_POSITIONS // 4)
-            if on_progress:
-                on_progress(spent, budget)
-    return outcome._replace(positions=min(spent, budget))
+def _varied(lines: list[Line]) -> list[Line]:
+    """The best lines tend to be small changes to one idea, so only a few of each kind are kept."""
+    kept, kinds = [], Counter[int]()
+    for line in lines:
+        kind = -1 if line.moves[-1] == DEAL else split(line.moves[-1])[0]
+        kinds[kind] += 1
+        if kinds[kind] <= _ALIKE or kind < 0:
+            kept.append(line)
+    return kept

@@ -1,6 +1,6 @@
-"""How a whole position stands, card by card, as rows of the search's judge. No unseen card is read.
+"""A whole position, card by card, as rows of the search's value network. No unseen card is read.
 
-Shipped weights depend on every detail here: a change takes a new version in the kit.
+Shipped weights depend on every detail here, so a change takes a new version.
 """
 
 from itertools import accumulate
@@ -22,6 +22,7 @@ from solitaire_agents.games.klondike.board import (
 )
 from solitaire_agents.games.klondike.features import height, pair, status, status_planes
 from solitaire_agents.games.klondike.simulator import OUTLOOK, SURVEY
+from solitaire_agents.planning.values import ValueFeatures
 from solitaire_envs.arrays import Words
 from solitaire_envs.card_sets import DECK, FIRST_SUITS, next_up, parents, twins
 from solitaire_envs.compiled import inlined, kernel
@@ -47,7 +48,7 @@ SPACE = max(prospects.SPACE, ways_out.SPACE)
 
 @inlined
 def _has(cards: int, card: int) -> int:
-    return cards >> card & 1
+    return (cards >> card) & 1
 
 
 @inlined
@@ -106,3 +107,6 @@ def describe(node: Words, world: Words, out: Words) -> int:
     if world[STRIDE] > 1:
         total += _describe_talon(node, world, sure, likely, out[total:])
     return total
+
+
+FEATURES = ValueFeatures(1, describe, ROWS, MOST_ROWS, SPACE)

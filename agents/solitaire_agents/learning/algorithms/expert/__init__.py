@@ -1,0 +1,1 @@
+"""Expert iteration: the search plays, and the networks learn from its games."""

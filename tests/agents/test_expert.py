@@ -1,0 +1,142 @@
+"""`train --algo expert`."""
+
+import multiprocessing
+import shutil
+
+import numpy as np
+import pytest
+import typer
+
+from solitaire_agents import make_agent
+from solitaire_agents.games.spider import self_play
+from solitaire_agents.learning import judging, train
+from solitaire_agents.network.archive import read_archive
+from solitaire_agents.planning.lines import padded
+from tests.support import make, play
+
+FORWARD, SPIDER = "KlondikeForward-v0", "SpiderForwardOneSuit-v0"
+SMALL = {"algo": "expert", "rollouts": 30, "games": 16, "validation_deals": 20}
+VALUES_ALONE = {"algo": "expert", "init": "policy", "learn_policy": False, "games": 0}
+
+
+def rows_of(folder, env_id, **settings):
+    rows = []
+    train(folder, env_id, on_checkpoint=rows.append, **settings)
+    return rows
+
+
+def games(env, **options):
+    agent = make_agent("search", env, 0, **options)
+    return [play(agent, env, deal)[1] for deal in range(3)]
+
+
+def test_the_policy_and_its_critic_learn_from_the_search(tmp_path):
+    settings = SMALL | {"steps": 30_000, "checkpoint_steps": 15_000, "width": 32, "games": 64}
+    rows = rows_of(tmp_path, "FreeCellForward-v0", **settings | {"learning_rate": 0.01})
+    assert rows[-1]["imitation_loss"] < rows[0]["imitation_loss"]
+    assert rows[-1]["validation_win_rate"] > 0.2  # random play wins 0.3%
+    env = make("FreeCellForward-v0")
+    agent = make_agent(tmp_path, env)
+    assert abs(np.mean([agent.value(env.reset(seed=seed)[0]) for seed in range(20)]) - 2) < 0.5
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "settings"),
+    [
+        (FORWARD, {}, {"steps": 4000, "practice": 1000}),
+        (FORWARD, {"passes": 3, "reward": "vegas"}, {"steps": 2000, "practice": 500}),
+        (SPIDER, {"suits": 2}, {"steps": 160, "practice": 20, "positions": 30, "init": "policy"}),
+    ],
+    ids=["wins", "dollars", "tree"],
+)
+def test_a_new_value_network_learns_how_rollouts_end(tmp_path, name, options, settings):
+    settings |= {"value_init": "new", "rollouts": 0, "batch_size": 128, "value_rate": 0.003}
+    train(tmp_path, name, options=options, validation_deals=1, **VALUES_ALONE | settings)
+    env, results = make(name, **options), []
+    agent = make_agent("search", env, 0, value_network=tmp_path)
+    player = make_agent("policy", make(name, **options | {"reward": "win"}))
+    for deal in range(20):
+        observation, info = env.reset(options={"deal": deal})
+        for _ in range(4 * deal if name == SPIDER else 0):
+            observation, *_, info = env.step(player.act(observation, info["action_mask"] > 0))
+        root = agent._root(observation, agent._read(observation), info["action_mask"] > 0)
+        terms = agent._terms(root, deal, 0)
+        samples = 2 if name == SPIDER else 60
+        ends = [terms._replace(horizon=horizon) for horizon in (2, 0)]
+        results.append([agent._play_out(root, padded([()]), t, 0, samples).mean() for t in ends])
+    assert np.corrcoef(np.transpose(results))[0, 1] > 0.4
+
+
+def test_a_run_is_the_same_if_resumed_or_shared_among_workers_that_die(tmp_path):
+    settings = SMALL | {"steps": 1500, "checkpoint_steps": 500, "practice": 32, "width": 32}
+
+    def copy_the_first(row):
+        if not (tmp_path / "resumed").exists():
+            shutil.copytree(tmp_path / "whole", tmp_path / "resumed")
+
+    def kill_a_worker_once(row):
+        if not killed:
+            killed.append(multiprocessing.active_children()[0])
+            killed[0].kill()
+
+    killed = []
+    train(tmp_path / "whole", FORWARD, on_checkpoint=copy_the_first, **settings)
+    train(tmp_path / "resumed", resume=True)
+    train(tmp_path / "shared", FORWARD, jobs=2, on_checkpoint=kill_a_worker_once, **settings)
+    runs = [read_archive(tmp_path / name / "latest.npz") for name in ("whole", "resumed", "shared")]
+    assert len({run.digest() for run in runs}) == 1
+    assert killed and "value.actor.embedding" in runs[0].arrays
+
+
+def test_a_users_module_learns_and_guides_its_own_games(tmp_path):
+    torch = pytest.importorskip("torch")
+    batches = []
+
+    class Linear(torch.nn.Module):
+        def __init__(self, env):
+            super().__init__()
+            self.layer = torch.nn.Linear(env.observation_space.shape[0], env.action_space.n + 1)
+
+        def forward(self, observations, masks):
+            batches.extend([] if self.training else [len(masks)])
+            out = self.layer(observations.float())
+            return out[:, :-1], out[:, -1]
+
+    settings = SMALL | {"games": 4, "steps": 400, "checkpoint_steps": 100, "epochs": 4}
+    rows = rows_of(tmp_path, "Golf-v0", policy=Linear, evaluations=4000, **settings)
+    assert len(rows) >= 3 and sum(batches) > 4 * 400
+    assert games(make("Golf-v0"), scorer=tmp_path, evaluations=3000)
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "cause"),
+    [
+        ("Golf-v0", {"practice": 10}, "no value network of its own"),
+        ("Golf-v0", {"rollouts": 0}, "only learn its own moves"),
+        (FORWARD, {"learn_policy": False}, "--init policy"),
+        (FORWARD, {"value_init": "missing.npz"}, "no weights at"),
+        (FORWARD, {"value_init": "shipped", "value_width": 32}, "needs value_width=64"),
+    ],
+)
+def test_a_mistake_is_found_before_anything_is_written(tmp_path, name, settings, cause):
+    with pytest.raises(ValueError, match=cause):
+        train(tmp_path / "run", name, algo="expert", **settings)
+    assert not (tmp_path / "run").exists()
+
+
+def test_the_released_commands_write_value_files_that_the_search_takes(tmp_path):
+    judging.main(tmp_path / "a.npz", FORWARD, 128)
+    self_play.main(tmp_path / "b.npz", suits=1, games=4, positions=30)
+    self_play.main(tmp_path / "b.npz", suits=1, games=4, positions=30, init=tmp_path / "b.npz")
+    for name, file, effort in ((FORWARD, "a", {"rollouts": 100}), (SPIDER, "b", {"positions": 30})):
+        env, path = make(name), tmp_path / f"{file}.npz"
+        assert "--algo expert" in read_archive(path).description["command"]
+        assert games(env, **effort, value_network=path) != games(env, **effort)
+    for main, arguments, cause in [
+        (judging.main, {"out": tmp_path / "a.npz", "env": FORWARD}, "must be a new file"),
+        (judging.main, {"out": tmp_path / "c.npz", "env": "Golf-v0"}, "has no value network"),
+        (self_play.main, {"out": tmp_path / "c.npz", "init": tmp_path / "a.npz"}, "for Klondike"),
+        (self_play.main, {"out": tmp_path / "no" / "c.npz"}, "a folder that exists"),
+    ]:
+        with pytest.raises(typer.BadParameter, match=cause):
+            main(**arguments)
