@@ -89,6 +89,11 @@ def test_a_name_that_starts_like_a_comment_keeps_its_row():
         assert parse_deals(b"name,deal\n# 1,17\nz,19\n") == [19]
 
 
+def test_a_row_of_totals_gets_a_warning():
+    with pytest.warns(UserWarning, match="line 4 .* total"):
+        assert parse_deals(b"name,deal\na,1\nb,2\nTotal,3\n") == [1, 2, 3]
+
+
 def test_microsoft_deals_and_fc_solve_boards(tmp_path):
     game = game_of("FreeCell-v0")
     board = game.board(game.observe(game.deal_state("ms1"))[0])

@@ -128,7 +128,8 @@ def in_our_order(lines: list[PileLine], opening: Opening | None) -> list[str]:
             raise DealError("this game's deal has no piles: give its cards without labels")
         return [word for line in lines for word in line.words]
     named: dict[str, list[str]] = {"stock": [], "waste": [], "cells": []}
-    tableau, pile = [], ""
+    tableau: list[list[str]] = []
+    pile = ""
     for line in lines:
         # After the whole tableau, lines without a label carry on the pile that was named last.
         whole = sum(map(len, tableau)) >= sum(opening.columns)

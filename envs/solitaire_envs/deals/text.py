@@ -199,4 +199,9 @@ def _from_table(lines: Lines, header: list[str], delimiter: str, deck: Deck) -> 
             deal = parse_line(cells[column], deck) if column < len(cells) else None
             if deal is None:
                 raise DealError("the deal column is empty")
+            if {"total", "sum"} & set(_names(cells)):
+                warnings.warn(
+                    f"line {number} is read as a deal, but looks like a spreadsheet's total",
+                    stacklevel=2,
+                )
         yield deal
