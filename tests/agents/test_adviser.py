@@ -6,7 +6,7 @@ from math import comb
 import numpy as np
 import pytest
 
-from solitaire_agents import analyse_position, make_agent
+from solitaire_agents import analyse_position, make_agent, on_table
 from solitaire_agents.network.player import NetworkAgent
 from solitaire_agents.planning.adviser import Adviser
 from solitaire_agents.planning.verdicts import Verdicts
@@ -116,6 +116,20 @@ def test_the_top_hint_is_the_move_whatever_the_probabilities_say():
     assert scaled.hints[0].share == pytest.approx(1 / known.mask.sum())
     assert [each.share for each in hint(draw, np.nan).hints] == [None]
     assert hint(None, 1.0) == ("it sees no way forward, and would concede.", ())
+
+
+def test_an_agent_is_given_the_observation_that_it_asks_for():
+    known = dealt("Klondike-v0", 0, 0, passes=1)
+    size = known.game.with_observation("cards").layout.size
+
+    class Seeing(Stubborn):
+        observation = "cards"
+
+        def act(self, observation, mask):
+            return int(mask.argmax()) if len(observation) == size else None
+
+    for agent in (Seeing(None, 1.0), on_table(Seeing(None, 1.0), known.game)):
+        assert adviser_for(agent, known).hint(known).hints[0].moves == ("AC>F",)
 
 
 def golf(columns, rest):

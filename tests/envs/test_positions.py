@@ -96,9 +96,11 @@ def test_a_real_game_is_followed_by_naming_each_card_that_turns(name, options):
         if typed.question:
             assert typed.question.required and not typed.legal_moves() and not typed.is_over
             assert faces(typed) != faces(real)
-            places = [place.partition(", card ") for place in typed.question.places]
-            ends = {name: 1 if line.hides == "last" else 0 for name, line in form.lines.items()}
-            cards = [stacks[line].cards[int(at or ends[line]) - 1] for line, _, at in places]
+            cards = []
+            for place in typed.question.places:
+                line, _, words = place.partition(", card ")
+                from_the_top = stacks[line].cards[:: 1 if line == "stock" else -1]
+                cards.append(from_the_top[int(words.removesuffix(" from the top") or 1) - 1])
             typed = typed.after(["=" + " ".join(map(card_name, cards))])
         assert real.is_over or faces(typed) == faces(real)
         assert real.is_over or typed.legal_moves() == real.legal_moves()
@@ -116,14 +118,29 @@ def test_naming_a_card():
             known.after([move])
 
 
-def test_moves_without_names_take_the_cards_that_position_state_deals():
+@pytest.mark.parametrize("name", GAMES)
+def test_moves_without_names_take_the_cards_that_position_state_deals(name):
     """That is how links from release 0.2.0 were played."""
-    game = game_of("Pyramid-v0")
-    text = re.sub("stock:.*", "stock: ??x24", dealt("Pyramid-v0", 0, 0).position_text())
+    game = game_of(name)
+    text = re.sub(f"stock: {CARD}", "stock: ??", dealt(name, 0, 0).position_text())
     old, rng = Knowledge(game, game.position_state(text, 0)), np.random.default_rng(0)
-    for _ in range(30):
+    while len(old.moves) < 30 and not old.is_over:
         old = old.after([game.action_names[pick(old.mask, rng)]])
-    assert (read_position(game, text).after(old.moves).state == old.state).all()
+    assert game.piles_of(read_position(game, text).after(old.moves).state) == game.piles_of(
+        old.state
+    )
+
+
+def test_a_stand_in_never_completes_a_run_before_it_is_named():
+    run = " ".join(f"{rank}S" for rank in "KQJT98765432")
+    others = "".join(f"{n}: {rank}S\n" for n, rank in enumerate("23456789T", 2))
+    text = f"1: {run}\n{others}stock: ??x10\nfoundations: KS KS KS KS KS"
+    text = text.replace("2: 2S", "2: JS QS KS KS QS JS 2S 3S 2S")
+    for seed in range(12):
+        known = read_position(game_of("SpiderOneSuit-v0"), text, seed).after(["deal"])
+        assert known.question.places == [f"column {n}" for n in range(1, 11)]
+    assert "column 1:\n" in known.after(["=AS"]).position_text()
+    assert f"column 1: {run} 4S\n" in known.after(["=4S"]).position_text()
 
 
 def pyramid(rows, rest):
@@ -156,9 +173,10 @@ def test_a_game_is_not_lost_while_an_unknown_card_could_save_it():
     "retype",
     [
         lambda text: text.replace(" ", "\xa0"),
+        lambda text: re.sub(CARD, "\x1b[31m\\g<0>\x1b[0m", text),
         lambda text: text.replace(" ", "\u202f").replace(":", "\uff1a"),
         lambda text: "\ufeff\u200e" + text.replace("\n", "\r\n").lower(),
-        lambda text: "My game on Tuesday\n\n```\n" + text.replace("column ", "Col") + "\n```",
+        lambda text: "## My game\nOn Tuesday\n\n```\n" + text.replace("column ", "Col") + "\n```",
         lambda text: "\n".join(f'"{line}",,' for line in text.replace("?? ", "?, ").split("\n")),
         lambda text: re.sub(r"column \d: ", "", text).replace("stock", "Talon"),
     ],

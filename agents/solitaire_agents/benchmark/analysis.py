@@ -68,7 +68,7 @@ def analyse_game(
 ) -> GameAnalysis:
     """Find the move after which a benchmark's game could no longer be won."""
     header, record = find_record(results, agent, deal)
-    game = game_of(make_env(header["env_id"], header["options"]))
+    game = game_of(make_env(header["env_id"], header["options"])).with_observation("full")
     states = [game.deal_state(record.deal)]
     for move in record.moves:
         states.append(_after(game, states[-1], game.action_id(move)))

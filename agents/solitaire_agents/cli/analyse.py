@@ -57,33 +57,34 @@ def _position(
     samples: int,
     seed: int,
 ) -> None:
-    from solitaire_agents.benchmark.tables import interval
-    from solitaire_agents.cli.terminal import print_table
+    from solitaire_agents.benchmark.tables import interval, percent
+    from solitaire_agents.cli.terminal import print_table, progress_bar
     from solitaire_agents.planning.adviser import Adviser, unnamed_remark, whose_chances
     from solitaire_agents.planning.chances import playout_agent, win_chances
     from solitaire_agents.planning.phrases import whole_moves, words_for
     from solitaire_agents.players.catalog import make_agent
     from solitaire_agents.support.blame import printable
     from solitaire_agents.support.environments import make_env
-    from solitaire_envs.cards import with_symbols
+    from solitaire_agents.viewing.screens import with_suits
 
     env_id, options, game = flags.rules(env, "play", option)
     known = flags.position(path, game)
-    if known.is_over:
-        print("This position is won: there is no move left to make.")
+    if known.is_over or known.is_stuck():
+        print(f"This position is {'won' if known.is_over else 'lost'}: no move is left.")
         return
     name, source = flags.one_agent(agent or playout_agent(game), game)
     advice = Adviser(name, make_agent(source, make_env(env_id, options), seed), seed).move(known)
     lines = whole_moves(known)
-    chances = win_chances(known, lines, samples, seed)
+    with progress_bar("Playing") as show:
+        chances = win_chances(known, lines, samples, seed, show)
     rows, chosen = [], advice.hints[0].moves if advice.hints else ()
     for line, chance in zip(lines, chances, strict=True):
         moves, rate = tuple(game.action_names[action] for action in line), chance.estimate
-        figures = f"{rate.value:.1%}", "exact" if chance.exact else interval(rate)
-        row = [" ".join(moves), *figures, with_symbols(words_for(known, line))]
+        figures = percent(rate.value, 1), "exact" if chance.exact else interval(rate)
+        row = [" ".join(moves), *figures, with_suits(words_for(known, line))]
         rows.append((-rate.value, moves != chosen, row))
     if rows:
         header = ["Move", "Wins", "95% interval", "In words"]
         print_table("Fair win chances", header, [row for *_, row in sorted(rows)])
         print(whose_chances(known, chances) + unnamed_remark(known))
-    print(printable(with_symbols(advice.text)))
+    print(printable(with_suits(advice.text)))

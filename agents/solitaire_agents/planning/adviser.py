@@ -156,8 +156,8 @@ class Adviser:
             line = first_line(known, [action, *agent.plan])
         reason = agent.opening_reason if isinstance(agent, TableAdapter) else ""
         # The player may make the whole line without asking again, so the agent makes it now.
-        for move in line[:-1]:
-            known = known.after([game.action_names[move]])
+        for made in line[:-1]:
+            known = known.after([game.action_names[made]])
             self._act(known)
         return _Choice(line, reason, shares, remark)
 

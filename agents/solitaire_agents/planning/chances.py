@@ -2,7 +2,7 @@
 
 import functools
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
@@ -17,14 +17,14 @@ from solitaire_agents.planning.adapter import TableAdapter, on_table
 from solitaire_agents.planning.solver import decide
 from solitaire_agents.support.estimates import Estimate, wilson
 from solitaire_envs import Game
-from solitaire_envs.arrays import Bools, Words
-from solitaire_envs.game import STATUS, WON
+from solitaire_envs.arrays import Bools, Bytes, Words
+from solitaire_envs.game import PLAYING, STATUS, WON
 from solitaire_envs.game.belief import Belief
 from solitaire_envs.game.knowledge import Knowledge
 from solitaire_envs.support.checks import whole_number
 
 MOST_SAMPLES = 100_000
-_FIRST_ROUND, _MOST_GAMES_AT_ONCE = 8, 4096
+_FIRST_ROUND, _MOST_GAMES_AT_ONCE = 8, 1024
 _SAMPLES_THAT_SETTLE = 64  # if so many are alike, no card is in doubt
 
 
@@ -80,7 +80,8 @@ def win_chances(
     if not is_in_doubt(known):
         # The state itself, since forward moves depend on the moves before, which samples forget.
         budget = kit_for(game).search.exact_budget
-        verdicts = [decide(game, _after(game, known.state, line), budget)[0] for line in lines]
+        following = [_after(game, known.state, line) for line in lines]
+        verdicts = [decide(game, state, budget, on_progress).verdict for state in following]
     open_lines = [n for n, verdict in enumerate(verdicts) if verdict == "unknown"]
     wins, size = np.zeros(len(lines), np.int64), _FIRST_ROUND
     _policy(game)
@@ -93,9 +94,9 @@ def win_chances(
 
     while open_lines and size > 0:
         roots = list(islice(stream, min(size, samples - done)))
-        states = np.array([_after(game, root, lines[n]) for root in roots for n in open_lines])
+        states = [_after(game, root, lines[n]) for root in roots for n in open_lines]
         won = _play_out(known, states, rng, pulse)
-        wins[open_lines] += won.reshape(len(roots), -1).sum(axis=0)
+        wins[open_lines] += np.reshape(won, (len(roots), -1)).sum(axis=0)
         done += len(roots)
         in_time = done * (seconds / max(time.monotonic() - started, 1e-6) - 1)
         most = max(1, _MOST_GAMES_AT_ONCE // len(open_lines))
@@ -116,52 +117,62 @@ def _after(game: Game, state: Words, line: Sequence[int]) -> Words:
 
 
 def _play_out(
-    known: Knowledge, states: Words, rng: np.random.Generator, pulse: Callable[[], None]
-) -> Bools:
+    known: Knowledge, states: list[Words], rng: np.random.Generator, pulse: Callable[[], None]
+) -> list[bool]:
     """Whether each game is won. The agent makes the moves that it would in an environment."""
     (agent, rules), forgotten = _policy(known.rules), known.forgotten
-    copies: Words = np.arange(len(states))
-    adapter = on_table(agent, known.rules) if agent and rules != known.rules else None
+    if agent is None:
+        return _play_in_step(rules, lambda _, masks: _at_random(masks, rng), states, pulse)
+    adapter = on_table(agent, known.rules) if rules != known.rules else None
     if isinstance(adapter, TableAdapter):
         shown = [adapter.play_opening(state, forgotten) for state in states]
         forgotten = frozenset() if all(shown) else forgotten
-    states = np.array([rules.adopt(state) for state in states])
-    if agent and not forgotten:  # it makes no random choices, so one game stands for all alike
-        states, copies = np.unique(states, axis=0, return_inverse=True)
-    rows, unnamed = list(states), known.unnamed
-    beliefs = [Belief(rules, row, unnamed, rng) for row in rows] if agent and forgotten else None
-    for _ in _steps(rules, agent, rows, beliefs, rng):
-        pulse()
-    return np.array([state[STATUS] == WON for state in rows])[copies.ravel()]
+    states, unnamed = [rules.adopt(state) for state in states], known.unnamed
+    if not forgotten:
+        return _play_in_step(rules, agent.act_batch, states, pulse, repeats_itself=True)
+    beliefs = [Belief(rules, state, unnamed, rng) for state in states]
+    return _play_in_step(rules, agent.act_batch, states, pulse, beliefs)
 
 
-def _steps(
+def _at_random(masks: Bools, rng: np.random.Generator) -> Words:
+    return (masks + rng.random(masks.shape)).argmax(axis=1)  # type: ignore[no-any-return]
+
+
+def _play_in_step(
     game: Game,
-    agent: NetworkAgent | None,
+    act: Callable[[Bytes, Bools], Words],
     states: list[Words],
-    beliefs: list[Belief] | None,
-    rng: np.random.Generator,
-) -> Iterator[None]:
-    """Play all the games to their ends in step, and yield after each move."""
+    pulse: Callable[[], None],
+    beliefs: Sequence[Belief] = (),
+    repeats_itself: bool = False,
+) -> list[bool]:
+    """If `act` repeats itself, a game that meets an earlier state just takes that game's result."""
     observations = np.empty((len(states), game.layout.size), np.uint8)
     masks = np.empty((len(states), len(game.action_names)), np.bool_)
-    outputs, spare_mask = list(zip(observations, masks, strict=True)), masks[0].copy()
+    rows, spare_mask = list(zip(observations, masks, strict=True)), masks[0].copy()
     play, observe, live = game.kernels.play, game.kernels.observe, list(range(len(states)))
+    first_at, follows = dict[int, int](), live.copy()
     for _ in range(game.step_limit):
         going = list[int]()
         for index in live:
-            if not states[index][STATUS] and not observe(states[index], *outputs[len(going)]):
-                if beliefs:
-                    observe(beliefs[index].state, outputs[len(going)][0], spare_mask)
+            state, row = states[index], rows[len(going)]
+            if repeats_itself:
+                if (key := hash(state.tobytes())) in first_at:
+                    follows[index] = first_at[key]
+                    continue
+                first_at[key] = index
+            if state[STATUS] == PLAYING and not observe(state, *row):
                 going.append(index)
-        if not going:
-            return
-        live, seen, legal = going, observations[: len(going)], masks[: len(going)]
-        actions = (
-            agent.act_batch(seen, legal) if agent else (legal + rng.random(legal.shape)).argmax(1)
-        )
-        for index, action in zip(live, actions.tolist(), strict=True):
+                if beliefs:
+                    observe(beliefs[index].state, row[0], spare_mask)
+        if not (live := going):
+            break
+        actions = act(observations[: len(live)], masks[: len(live)]).tolist()
+        for index, action in zip(live, actions, strict=True):
             play(states[index], action)
             if beliefs:
                 beliefs[index].follow(states[index], action)
-        yield
+        pulse()
+    for _ in range(len(states).bit_length()):  # each pass doubles how far a chain is followed
+        follows = [follows[index] for index in follows]
+    return [bool(states[index][STATUS] == WON) for index in follows]

@@ -80,7 +80,7 @@ def _share_winnable(known: Knowledge, on_progress: OnProgress | None) -> str:
     return (
         f"That depends on the unknown cards. The solver dealt them in {total:,} random ways, and "
         f"with every card in view it wins {wins:,} of those: {wins / total:.0%} "
-        f"(95% interval {100 * low:.0f}–{100 * high:.0f}%)."
+        f"(95% interval {low:.0%} to {high:.0%})."
         + f" It could not decide {undecided:,}, which the interval allows for."
         * bool(undecided)
     )

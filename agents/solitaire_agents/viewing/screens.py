@@ -7,6 +7,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
+from solitaire_envs.cards import with_symbols
 from solitaire_envs.render import Scene, to_text
 from solitaire_envs.support.extras import require_extra
 from solitaire_envs.support.files import atomic_writer
@@ -22,6 +23,11 @@ def print_scene(scene: Scene, console: Console) -> None:
         console.print(Text.from_ansi(to_text(scene, colour=True)), soft_wrap=True)
     else:
         print(to_text(scene), flush=True)
+
+
+def with_suits(text: str) -> str:
+    """`text` with its cards as 7♥, unless the terminal cannot show that."""
+    return with_symbols(text) if Console().encoding.startswith("utf") else text
 
 
 def to_terminal(scenes: Iterable[Scene], fps: float) -> None:

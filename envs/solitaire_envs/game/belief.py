@@ -12,7 +12,7 @@ from solitaire_envs.arrays import Words
 from solitaire_envs.game.filling import fillings
 from solitaire_envs.game.positions import UNKNOWN
 from solitaire_envs.game.rules import Game
-from solitaire_envs.game.typed_position import placed_cards
+from solitaire_envs.game.tracking import placed_cards
 
 
 class Belief:

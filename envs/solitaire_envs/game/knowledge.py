@@ -66,6 +66,10 @@ class Knowledge:
         """The moves that are legal whatever the unknown cards are."""
         return self.game.observe(self.state)[1] & (not self.is_over)
 
+    def is_stuck(self) -> bool:
+        """Whether no move is left, whatever the stand-ins stand for."""
+        return has_no_move(self.game, self.state)
+
     def legal_moves(self) -> list[str]:
         return [self.game.action_names[action] for action in np.flatnonzero(self.mask)]
 

@@ -14,9 +14,10 @@ MOST_TEXT = 20_000
 
 _MARKS = {"--": GAP, "-": GAP, "##": BLANK}
 _ALIASES = {"stock": ("talon", "deck"), "foundations": ("founds", "home")}
-_COMMENT = re.compile(r"(?<!#)#(?!#)|^\s*##(?!\s+(?:##|--|\w\w)(?:\s|$))|//|```")
+_COMMENT = re.compile(r"(?<!#)#(?!#)|^\s*##|//|```")
 _REPEAT = re.compile(r"\?\??\s*[x×*]\s*(\d{1,3})\b", re.IGNORECASE)
 _SUIT_FIRST = re.compile(r"([CDHS])-(\w{1,2})", re.IGNORECASE)  # fc-solve's H-J, and H-0 for none
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")  # in text that was copied from a terminal
 _MOST_REPEATED = 1000
 # Quotes and the end-of-file mark, and dashes that an editor made of two hyphens.
 _NOISE = str.maketrans(
@@ -59,7 +60,7 @@ def _fields(text: str, form: BoardForm) -> dict[str, str]:
     if len(text) > MOST_TEXT:
         raise ValueError(f"a position's text is over the limit of {MOST_TEXT:,} characters")
     # This makes plain spaces of no-break ones, and plain digits and colons of full-width ones.
-    text = unicodedata.normalize("NFKC", text).translate(_NOISE)
+    text = unicodedata.normalize("NFKC", _COLOUR.sub("", text)).translate(_NOISE)
     text = "".join(each for each in text if unicodedata.category(each) != "Cf")
     spellings, fields, unlabelled = _spellings(form), dict[str, str](), dict[int, str]()
     for number, line in enumerate(text.splitlines(), 1):
@@ -81,7 +82,7 @@ def _fields(text: str, form: BoardForm) -> dict[str, str]:
 
 
 def _spellings(form: BoardForm) -> dict[str, str]:
-    spellings = {}
+    spellings: dict[str, str] = {}
     for name in (*form.lines, *form.counts):
         short = name.replace(" ", "").removesuffix("s")
         others = (*_ALIASES.get(name, ()), *getattr(form.lines.get(name), "aliases", ()))

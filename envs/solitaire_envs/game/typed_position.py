@@ -5,38 +5,38 @@ the text, by which it is followed from pile to pile. When a move turns an unknow
 names it: the text's place is filled in, the stand-ins are dealt again and the moves are replayed.
 """
 
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
 from solitaire_envs.arrays import Bools, Words
 from solitaire_envs.cards import NAMES, card_id
 from solitaire_envs.deals.decks import split_cards
-from solitaire_envs.game import LOST, PLAYING, STATUS, Game
+from solitaire_envs.game import LOST, STATUS, Game
 from solitaire_envs.game.filling import deck_of, fillings, spare_cards
 from solitaire_envs.game.knowledge import Knowledge, Turned, has_no_move
 from solitaire_envs.game.position_text import read_piles
 from solitaire_envs.game.positions import UNKNOWN, Board, BoardForm, Piles, Stack, board_of
+from solitaire_envs.game.tracking import (
+    STRIP,
+    Place,
+    Spot,
+    follow,
+    place_text,
+    placed_cards,
+    places_of,
+    spots_of,
+)
 from solitaire_envs.render.scene import BACK, Card, Scene
 
 NAMING, AT_RANDOM = "=", "?"
-_STRIP = -1
 # How many fillings must agree that a move is legal, and that a game has no move left.
 _SURE_OF_A_MOVE, _SURE_OF_THE_END = 48, 600
 _MOST_REDEALS = 20
-
-
-class _Spot(NamedTuple):
-    """A card's place in a scene."""
-
-    pile: int
-    depth: int
-    is_top: bool
 
 
 def read_position(game: Game, text: str | Board, seed: int | None = 0) -> Knowledge:
@@ -75,40 +75,22 @@ class TypedPosition(Knowledge):
     def _numbered(self) -> Piles:
         """The state's piles, with each card's number in its place."""
         piles = self.game.piles_of(self.state)
-        stacks = _follow(self.form, self.before, piles, self.cards)
+        stacks = follow(self.form, self.before, piles, self.cards)
         return self.form.piles(stacks, piles.counts)
 
-    def _places(self, piles: Piles) -> dict[int, tuple[str, int]]:
-        """The line and the depth of each unknown card, by its number."""
-        return {
-            number: (name, depth)
-            for name, stack in zip(self.form.lines, self.form.stacks(piles), strict=True)
-            for depth, number in enumerate(stack.cards)
-            if number in self._unknown
-        }
+    def _places(self, piles: Piles) -> dict[int, Place]:
+        return places_of(self.form, piles, self._unknown)
 
     @cached_property
     def _scene(self) -> Scene:
         return super().scene()
 
     @cached_property
-    def _in_view(self) -> dict[int, list[_Spot]]:
+    def _in_view(self) -> dict[int, list[Spot]]:
         """Where the scene shows each stand-in that it does show."""
         if not self._unknown:
             return {}
-        rows = {_STRIP: self._scene.strip} | {n: p.cards for n, p in enumerate(self._scene.piles)}
-        names = {_STRIP: self.form.rest} | {n: p.name for n, p in enumerate(self._scene.piles)}
-        spots, copies = defaultdict[int | None, list[_Spot]](list), Counter(self.cards)
-        for pile, cards in reversed(rows.items()):
-            for depth, card in enumerate(cards):
-                is_top = pile != _STRIP and depth == len(cards) - 1
-                spots[card.face].append(_Spot(pile, depth, is_top))
-        found = {}
-        for number, place in self._places(self._numbered).items():
-            face = self.cards[number]
-            own = [s for s in spots[face] if copies[face] == 1 or (names[s.pile], s.depth) == place]
-            found |= {number: own} if own else {}
-        return found
+        return spots_of(self.form, self._scene, self._places(self._numbered), self.cards)
 
     @cached_property
     def _turned(self) -> list[int]:
@@ -118,9 +100,9 @@ class TypedPosition(Knowledge):
         now, before = self._places(self._numbered), self._places(self.before)
         moved, uncovered = [], []
         for number in sorted(now):
-            spot = self._in_view.get(number, [_Spot(_STRIP, 0, False)])[0]
+            spot = self._in_view.get(number, [Spot(STRIP, 0, False)])[0]
             line = now[number][0]
-            if line != before[number][0] and (spot.pile != _STRIP or self.form.lines[line].tops):
+            if line != before[number][0] and (spot.pile != STRIP or self.form.lines[line].tops):
                 moved.append(number)
             elif spot.is_top and number not in self.tops_before:
                 uncovered.append(number)
@@ -135,14 +117,11 @@ class TypedPosition(Knowledge):
     def question(self) -> Turned | None:
         if not self._asked:
             return None
-        places, names = self._places(self._numbered), []
-        for number in self._asked:
-            line, depth = places[number]
-            shares_line = sum(places[other][0] == line for other in self._asked) > 1
-            is_top = any(spot.is_top for spot in self._in_view.get(number, ()))
-            in_a_row = bool(self.form.lines[line].marks)
-            is_plain = is_top and not shares_line and not in_a_row
-            names.append(line if is_plain else f"{line}, card {depth + 1}")
+        places, stacks = self._places(self._numbered), self.form.stacks(self._numbered)
+        sizes = {
+            name: len(stack.cards) for name, stack in zip(self.form.lines, stacks, strict=True)
+        }
+        names = [place_text(self.form, places[number], sizes) for number in self._asked]
         return Turned(names, [NAMES[card] for card in self.unnamed], bool(self._turned))
 
     @property
@@ -170,7 +149,7 @@ class TypedPosition(Knowledge):
 
         scene = self._scene
         piles = tuple(p._replace(cards=masked(n, p.cards)) for n, p in enumerate(scene.piles))
-        return scene._replace(piles=piles, strip=masked(_STRIP, scene.strip))
+        return scene._replace(piles=piles, strip=masked(STRIP, scene.strip))
 
     def position_text(self) -> str:
         piles = self._filled(self.start.cards)
@@ -282,49 +261,16 @@ class TypedPosition(Knowledge):
         return self
 
     def _ended(self) -> Self:
-        """Lost, if no move is left whatever the unknown cards are."""
-        game = self.game
-        if not self.actions or self.state[STATUS] != PLAYING or not has_no_move(game, self.state):
-            return self
-        if self._turned or (self._unknown and self._unknown_cards_could_save_it()):
+        if not self.actions or self.is_over or not self.is_stuck():
             return self
         state = self.state.copy()
         state[STATUS] = LOST
         return replace(self, state=state)
 
-    def _unknown_cards_could_save_it(self) -> bool:
-        if not has_no_move(self.game, self._state_with(self.cards)):
-            return False  # it is the rule against repeating positions that leaves no move
+    def is_stuck(self) -> bool:
+        if not super().is_stuck() or self._turned:
+            return False
+        if not self._unknown or not has_no_move(self.game, self._state_with(self.cards)):
+            return True  # in the second case, by the rule against repeating positions
         samples = islice(self.samples(np.random.default_rng(0)), _SURE_OF_THE_END)
-        return not all(has_no_move(self.game, state) for state in samples)
-
-
-def placed_cards(game: Game, form: BoardForm, piles: Piles) -> set[int]:
-    """The cards outside the foundations that an observation places, in a deck without copies."""
-    cards, deck = set[int](), deck_of(game, form)
-    if len(set(deck)) < len(deck) or game.shows_hidden_cards:
-        return cards
-    for line, stack in zip(form.lines.values(), form.stacks(piles), strict=True):
-        shown = stack.up if line.hides != "last" else stack.cards[: len(stack.up)]
-        cards.update(() if line.tops else shown)
-    return cards
-
-
-def _follow(form: BoardForm, before: Piles, now: Piles, cards: list[int]) -> list[Stack]:
-    """The stacks of `now` as numbers. Copies of a card arrive in the order in which they left."""
-    left, kept = defaultdict[int, list[int]](list), []
-    for line, old, new in zip(form.lines.values(), *map(form.stacks, (before, now)), strict=True):
-        step = -1 if line.hides == "last" else 1  # a stock is taken from its front
-        numbers, faces = list(old.cards[::step]), new.cards[::step]
-        same = 0
-        for number, face in zip(numbers, faces, strict=False):
-            if face != (cards[number] if number >= 0 else number):
-                break
-            same += 1
-        for number in numbers[same:][::step]:
-            left[cards[number] if number >= 0 else number].append(number)
-        kept.append((step, numbers[:same], faces[same:], new.hidden))
-    return [
-        Stack([*same, *(left[f].pop(0) if f >= 0 else f for f in arrived)][::step], hidden)
-        for step, same, arrived, hidden in kept
-    ]
+        return all(has_no_move(self.game, state) for state in samples)

@@ -2,59 +2,54 @@
 
 import functools
 from itertools import product
-from math import comb
+from math import comb, prod
 
 import numpy as np
 
 from solitaire_envs.game.positions import UNKNOWN, Stack
 
-_Counts = tuple[int, ...]
-_KING = 12
+_PARTNERS = (*((low, 11 - low) for low in range(6)), (12,))
+_Group = tuple[tuple[int, int], ...]
+"""For two ranks that make 13, or for the kings: how many are named, and how many are spare."""
 
 
 def choose_removed(stack: Stack, spare: list[int], rng: np.random.Generator) -> list[int]:
     """Every set of spare cards that completes the pairs is equally likely."""
-    by_rank = [[card for card in spare if card // 4 == rank] for rank in range(13)]
-    named = tuple(sum(card // 4 == rank for card in stack.cards) for rank in range(13))
-    counts, wanted = tuple(map(len, by_rank)), stack.cards.count(UNKNOWN)
-    if not _ways(0, wanted, named, counts):
+    by_rank, named = [list[int]() for _ in range(13)], [card // 4 for card in stack.cards]
+    for card in rng.permutation(spare).tolist():
+        by_rank[card // 4].append(card)
+    groups = tuple(tuple((named.count(r), len(by_rank[r])) for r in ranks) for ranks in _PARTNERS)
+    wanted, chosen = stack.cards.count(UNKNOWN), list[int]()
+    if not _ways(groups, wanted):
         raise ValueError(
             f"cards leave as kings or as pairs that make 13, and {wanted} unknown cards cannot "
             "complete those that have left: check the sizes of the stock and the waste"
         )
-    chosen: list[int] = []
-    for low in range(7):
-        options = _options(low, wanted - len(chosen), named, counts)
-        pick = int(rng.integers(sum(ways for _, ways in options)))
-        for taken, ways in options:
-            if 0 <= pick < ways:
-                for rank, count in taken:
-                    chosen += rng.permutation(by_rank[rank])[:count].tolist() if count else []
-            pick -= ways
+    for done, ranks in enumerate(_PARTNERS):
+        left = wanted - len(chosen)
+        pick = int(rng.integers(_ways(groups[done:], left)))
+        for counts, ways in _choices(groups[done]):
+            pick -= ways * _ways(groups[done + 1 :], left - sum(counts))
+            if pick < 0:
+                chosen += [c for r, n in zip(ranks, counts, strict=True) for c in by_rank[r][:n]]
+                break
     rest = iter(rng.permutation(chosen).tolist())
     return [next(rest) if card == UNKNOWN else card for card in stack.cards]
 
 
-@functools.lru_cache(4096)
-def _options(
-    low: int, wanted: int, named: _Counts, spare: _Counts
-) -> list[tuple[list[tuple[int, int]], int]]:
-    """How many to take of rank `low` and of its partner, and the ways to do that and go on.
-
-    The kings come last, as `low` 6.
-    """
-    ranks, options = (low, 11 - low) if low < 6 else (_KING,), []
-    for counts in product(*(range(spare[rank] + 1) for rank in ranks)):
-        taken = list(zip(ranks, counts, strict=True))
-        if len({named[rank] + count for rank, count in taken}) == 1 and sum(counts) <= wanted:
-            ways = _ways(low + 1, wanted - sum(counts), named, spare)
-            for rank, count in taken:
-                ways *= comb(spare[rank], count)
-            options.append((taken, ways))
-    return options
+@functools.cache
+def _choices(group: _Group) -> list[tuple[tuple[int, ...], int]]:
+    """How many of each rank may be taken together, and in how many ways."""
+    return [
+        (counts, prod(comb(spare, n) for (_, spare), n in zip(group, counts, strict=True)))
+        for counts in product(*(range(spare + 1) for _, spare in group))
+        if len({named + n for (named, _), n in zip(group, counts, strict=True)}) == 1
+    ]
 
 
-def _ways(low: int, wanted: int, named: _Counts, spare: _Counts) -> int:
-    if low == 7:
+@functools.lru_cache(1 << 15)
+def _ways(groups: tuple[_Group, ...], wanted: int) -> int:
+    """In how many ways `wanted` cards can be taken from these groups."""
+    if not groups or wanted < 0:
         return int(wanted == 0)
-    return sum(ways for _, ways in _options(low, wanted, named, spare))
+    return sum(ways * _ways(groups[1:], wanted - sum(n)) for n, ways in _choices(groups[0]))
