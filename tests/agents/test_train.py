@@ -10,6 +10,7 @@ import pytest
 pytest.importorskip("sb3_contrib")
 
 from solitaire_agents import bench
+from solitaire_agents.benchmark import read_records
 from solitaire_agents.learning import train
 from solitaire_agents.learning.algorithms.sb3_base import Sb3Algorithm
 from solitaire_agents.network.archive import read_archive
@@ -169,9 +170,13 @@ def test_every_game_trains_and_its_weights_guide_the_search(tmp_path, name, algo
     run = train(tmp_path, name, algo=algo, steps=256, options={"max_episode_steps": 60}, **TINY)
     assert [row["steps"] for row in run.history] == [256]
     assert run.model.policy.width == 8
-    agents = [run] + [f"search:scorer={run},rollouts=0"] * (name != "Spider-v0")
-    summary = bench(name, agents, 1, options={"max_episode_steps": 30})
+    search = "search:rollouts=24" + ",positions=200" * (name == "Spider-v0")
+    agents = {"alone": run, "guided": f"{search},scorer={run}", "usual": search}
+    summary = bench(name, agents, 2, tmp_path / "results", options={"max_episode_steps": 30})
     assert all(result.mean_moves and not result.failure for result in summary.agents)
+    moves = {(r.agent, r.deal): r.moves for r in read_records(tmp_path / "results")[1]}
+    if name != "FreeCell-v0":  # where nothing is hidden, the solver settles the game
+        assert any(moves["guided", deal] != moves["usual", deal] for deal in range(2))
 
 
 def test_a_derived_file_that_cannot_be_replaced_is_a_warning(tmp_path, monkeypatch):

@@ -129,13 +129,16 @@ def test_deal_files_read_back(release, given, result):
     assert read_deals(release / name, recording.make(env_id, {}).unwrapped.game, format) == result
 
 
-def test_a_value_network_opens_whole():
+def test_a_users_value_network_opens_whole_and_guides_the_search():
     archive = read_archive(SECOND / "judge.npz")
     with np.load(SECOND / "judge.npz") as file:
-        assert archive.description["steps"] == 128
-        assert all(
-            (archive.arrays[name] == file[name]).all() for name in file.keys() - {"description"}
-        )
+        names = file.keys() - {"description"}
+        assert names and all((archive.arrays[name] == file[name]).all() for name in names)
+    own, usual = (
+        recording.games(f"search:rollouts=100{option}", "KlondikeForward-v0", {})
+        for option in (f",value_network={SECOND / 'judge.npz'}", "")
+    )
+    assert all(own["moves"]) and own != usual
 
 
 @pytest.mark.slow

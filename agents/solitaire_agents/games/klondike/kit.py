@@ -28,10 +28,12 @@ _WINNABLE = {
     (1, "table"): 0.9048,
     (1, "forward"): 0.90204,
 }
+_MILAS = "Milas, TU Berlin, 2025 (quoted second-hand)"
 _FAIR_PLAY = {
-    1: [Reference("MCTS", 0.632, "Milas, TU Berlin, 2025 (quoted second-hand)")],
+    1: [Reference("MCTS", 0.632, _MILAS)],
     3: [
         Reference("lonelybot", 0.4758, "README of github.com/vuonghy2442/lonelybot"),
+        Reference("MCTS", 0.444, _MILAS),
         Reference("Ensemble-UCT", 0.3697, "Bjarnason, Fern and Tadepalli, ICAPS 2009"),
     ],
 }
