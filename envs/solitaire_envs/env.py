@@ -18,7 +18,7 @@ from solitaire_envs.deals.pool import DealList, Pool, for_json, reset_options, s
 from solitaire_envs.deals.shuffling import draw_deal
 from solitaire_envs.game import PLAYING, STATUS, WON, Game
 from solitaire_envs.game.playing import playing
-from solitaire_envs.registry import make_game
+from solitaire_envs.registry import make_game, usual_reward
 from solitaire_envs.render.display import RENDER_FPS, RENDER_MODES, Display
 from solitaire_envs.support.checks import UNMASKED, check_action, flag, unknown_name
 
@@ -57,13 +57,14 @@ class SolitaireEnv(gym.Env[Bytes, Any]):
         /,
         game: str | Game,
         *,
-        reward: str = "progress",
+        reward: str | None = None,
         strict: bool = False,
         deals: DealList | None = None,
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
         self.game = make_game(game, **options)
+        reward = usual_reward(game) if reward is None else reward
         self.strict = flag("strict", strict)
         self.render_mode = check_render_mode(render_mode)
         self.metadata = copy.deepcopy(self.metadata)

@@ -20,7 +20,7 @@ from solitaire_envs.arrays import Words
 from solitaire_envs.deals.shuffling import FIRST_TRAINING_DEAL
 from solitaire_envs.env import SolitaireEnv
 from solitaire_envs.game import LOST, PLAYING, STATUS, WON
-from solitaire_envs.registry import env_ids
+from solitaire_envs.registry import env_ids, registered_id
 from solitaire_envs.support.checks import unknown_name, whole_number
 
 __all__ = ["Env", "State", "make"]
@@ -62,13 +62,13 @@ class _Results(NamedTuple):
 
 def make(env_id: str, **options: Any) -> "Env":
     """An id, such as "KlondikeForward-v0", with the options that `gym.make` takes."""
-    names = {known.removeprefix("Solitaire/"): known for known in env_ids()}
-    name = str(env_id).removeprefix("solitaire_envs:").removeprefix("Solitaire/")
-    if name not in names:
-        raise ValueError(unknown_name("environment id", env_id, names))
+    name = registered_id(env_id)
+    if name is None:
+        known = (known.removeprefix("Solitaire/") for known in env_ids())
+        raise ValueError(unknown_name("environment id", env_id, known))
     if options.get("render_mode") is not None:
         raise ValueError("JAX games do not render: draw env.game.scene(env.to_states(state))")
-    made: Any = gym.make(names[name], **options)
+    made: Any = gym.make(name, **options)
     return Env(name, made.unwrapped, made.spec.max_episode_steps or _MOST_STEPS)
 
 

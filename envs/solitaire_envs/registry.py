@@ -29,6 +29,8 @@ class OptionError(ValueError, TypeError):
 
 def register_game(env_id: str, game: str, **options: Any) -> None:
     """Register an id for `gym.make` and `gym.make_vec`; `game` is a "module:Class" path."""
+    if not isinstance(game, str):
+        raise TypeError(f'give the game as a "module:Class" path, which workers import: {game!r}')
     limit = options.pop("max_episode_steps", None)
     if limit is None:
         with suppress(ImportError, AttributeError, ValueError):  # it may not be defined yet
@@ -65,16 +67,40 @@ def rules_among(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if name not in NOT_RULES}
 
 
+def registered_id(name: object) -> str | None:
+    """The id that `name` stands for, with or without `solitaire_envs:` and `Solitaire/`."""
+    if not isinstance(name, str):
+        return None
+    bare, known = name.removeprefix("solitaire_envs:"), env_ids()
+    return next((full for full in (bare, f"Solitaire/{bare}") if full in known), None)
+
+
+def usual_reward(game: object) -> str:
+    """The `reward` option that an id was registered with."""
+    env_id = registered_id(game)
+    return str(gym.spec(env_id).kwargs.get("reward", "progress")) if env_id else "progress"
+
+
 def make_game(game: str | Game, **options: Any) -> Game:
     """The rules named by an id or a "module:Class" path, with `options` changed."""
-    if not isinstance(game, str):
+    from solitaire_envs.game import Game
+
+    if isinstance(game, Game):
         return _configure(type(game), game.options | options)
-    if game in env_ids():
-        kwargs = rules_among(gym.spec(game).kwargs) | options
+    if not isinstance(game, str):
+        raise TypeError(
+            f"a game is given as one id, such as {env_ids()[0]!r}, or as a Game, such as "
+            f"env.unwrapped.game; not as {game!r:.60}"
+        )
+    if env_id := registered_id(game):
+        kwargs = rules_among(gym.spec(env_id).kwargs) | options
         return make_game(kwargs.pop("game"), **kwargs)
     if not game.partition(":")[2].isidentifier():
         raise ValueError(unknown_name("environment id", game, env_ids()))
-    return _configure(resolve_name(game), options)
+    rules = resolve_name(game)
+    if not (isinstance(rules, type) and issubclass(rules, Game)):
+        raise TypeError(f"{game} is not a subclass of solitaire_envs.Game")
+    return _configure(rules, options)
 
 
 def _configure(rules: type[Game], options: dict[str, Any]) -> Game:

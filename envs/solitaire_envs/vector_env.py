@@ -16,7 +16,7 @@ from solitaire_envs.deals.decks import Deal
 from solitaire_envs.deals.pool import DealList, Pool, for_json, reset_options
 from solitaire_envs.env import check_render_mode, spaces_of
 from solitaire_envs.game import STATUS, WON, Game
-from solitaire_envs.registry import make_game
+from solitaire_envs.registry import make_game, usual_reward
 from solitaire_envs.render.display import RENDER_FPS, RENDER_MODES, Display
 from solitaire_envs.support.checks import is_integer, unknown_name
 
@@ -37,7 +37,7 @@ class SolitaireVectorEnv(VectorEnv[Bytes, Any, NDArray[Any]]):
         game: str | Game,
         num_envs: int = 1,
         *,
-        reward: str = "progress",
+        reward: str | None = None,
         strict: bool = False,
         deals: DealList | None = None,
         max_episode_steps: int | None = None,
@@ -49,6 +49,7 @@ class SolitaireVectorEnv(VectorEnv[Bytes, Any, NDArray[Any]]):
     ) -> None:
         self._display = Display()
         self.game = make_game(game, **options)
+        reward = usual_reward(game) if reward is None else reward
         # `gym.make` adds a wrapper for these modes, and `gym.make_vec` does not.
         collects = render_mode in ("ansi_list", "rgb_array_list")
         self.render_mode = render_mode if collects else check_render_mode(render_mode)
@@ -65,7 +66,7 @@ class SolitaireVectorEnv(VectorEnv[Bytes, Any, NDArray[Any]]):
         self.num_envs, self.reward_name = self.batch.size, reward
         self.autoreset_mode = self.batch.autoreset_mode
         self.metadata = {
-            "render_modes": list(RENDER_MODES),
+            "render_modes": [*RENDER_MODES, render_mode] if collects else list(RENDER_MODES),
             "render_fps": RENDER_FPS,
             "autoreset_mode": self.autoreset_mode,
         }
@@ -137,7 +138,10 @@ class SolitaireVectorEnv(VectorEnv[Bytes, Any, NDArray[Any]]):
 
     def set_state(self, states: Words) -> Bytes:
         """Validate a position for every game, play on from them, and return the observations."""
-        return self.batch.set_state(states)
+        observations = self.batch.set_state(states)
+        if self.render_mode == "human":
+            self.render()
+        return observations
 
     @property
     def deals(self) -> list[Deal] | None:
@@ -181,12 +185,14 @@ class SolitaireVectorEnv(VectorEnv[Bytes, Any, NDArray[Any]]):
             return tuple(getattr(self, name)(*args, **kwargs))
         if name == "render":
             return self.render() or (None,) * self.num_envs
+        if name == "scene":
+            return tuple(self.batch.scenes())
         if name == "scores":
             score, names = self.game.kernels.score, list(enumerate(self.game.score_names))
             return tuple({n: score(state, i) for i, n in names} for state in self.get_state())
         if name in ("action_space", "observation_space"):
             name = f"single_{name}"
-        elif name in ("step", "reset", "set_state", "close"):
+        elif name in ("step", "reset", "set_state", "close", "copy"):
             raise ValueError(f"call {name} on the vector environment itself")
         value = getattr(self.game if name == "sample_state" else self, name)
         return tuple(value(*args, **kwargs) if callable(value) else value for _ in self._all)

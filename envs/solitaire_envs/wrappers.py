@@ -10,6 +10,8 @@ from numpy.typing import DTypeLike
 
 from solitaire_envs.support.checks import unknown_name
 
+_INNERMOST = "with_mask needs NumPy arrays and a dict of infos: apply it before converting them"
+
 
 class _Form(NamedTuple):
     observation_key: str
@@ -29,6 +31,8 @@ class _Form(NamedTuple):
         )
 
     def pack(self, observation: Any, mask: Any) -> dict[str, Any]:
+        if not isinstance(observation, np.ndarray):
+            raise TypeError(_INNERMOST)
         return {
             self.observation_key: observation.astype(self.observation_dtype, copy=False),
             self.mask_key: mask.astype(self.mask_dtype),
@@ -60,6 +64,12 @@ def with_mask(env: Any, style: str, **changes: Any) -> Any:
     form = _FORMS[style]._replace(**changes)
     if form.observation_key == form.mask_key:
         raise ValueError(f"the observation and the mask cannot share the key {form.mask_key!r}")
+    space = "single_observation_space" if isinstance(env, VectorEnv) else "observation_space"
+    inner, kind = getattr(env, space, None), np.dtype(form.observation_dtype)
+    if not isinstance(inner, gym.spaces.Box):
+        raise TypeError(f"with_mask wraps an environment whose observation is a Box: {env!r:.80}")
+    if kind.kind == "i" and inner.high.max() > np.iinfo(kind).max:
+        raise ValueError(f"observation_dtype {kind} cannot hold values up to {inner.high.max()}")
     return _Vector(env, form) if isinstance(env, VectorEnv) else _Single(env, form=form._asdict())
 
 
@@ -100,13 +110,16 @@ class _Vector(VectorWrapper):
 
     def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> Any:
         observations, info = self.env.reset(seed=seed, options=options)
+        if not isinstance(info, dict) or not isinstance(observations, np.ndarray):
+            raise TypeError(_INNERMOST)
         # Gymnasium's own vector environments leave out the masks of games that were not reset.
         fresh = info["_action_mask"][:, None]
         self._masks = np.where(fresh, info["action_mask"], getattr(self, "_masks", 0))
         return self._form.pack(observations, self._masks), info
 
-    def step(self, actions: Any) -> Any:
-        observations, rewards, terminated, truncated, info = self.env.step(actions)
+    def step(self, actions: Any, live: Any = None) -> Any:
+        arguments = (actions,) if live is None else (actions, live)
+        observations, rewards, terminated, truncated, info = self.env.step(*arguments)
         for game in np.flatnonzero(info.get("_final_obs", ())):
             mask = info["final_info"]["action_mask"][game]
             info["final_obs"][game] = self._form.pack(info["final_obs"][game], mask)

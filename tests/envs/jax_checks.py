@@ -30,6 +30,8 @@ def test_jitted_steps_are_the_games_own():
         assert (np.asarray(seen.legal_action_mask)[time] == step.masks).all()
         assert (np.asarray(seen.terminated)[time] == step.terminated).all()
         np.testing.assert_allclose(np.asarray(seen.rewards)[time, :, 0], step.rewards, atol=1e-6)
+    cards = jax.jit(lambda state: env.game.views(state.observation)["cards"])(last)
+    assert (cards == env.game.views(step.observations)["cards"]).all()
     assert last.terminated.all()
     assert not last.truncated.any()
     assert (env.to_states(last) == states).all()

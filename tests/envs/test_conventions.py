@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from gymnasium.envs.registration import EnvSpec
 
-from solitaire_envs import Batch, deal_text, with_mask
+from solitaire_envs import Batch, SolitaireEnv, SolitaireVectorEnv, deal_text, make_game, with_mask
 from tests.support import GAMES, game_of, make, make_vec, pick_all
 
 
@@ -121,3 +121,29 @@ def test_views_of_a_tensor_keep_its_gradients():
     observations = torch.tensor(env.reset(seed=0)[0][None], dtype=torch.float32, requires_grad=True)
     env.views(observations)["face_down"].sum().backward()
     assert observations.grad.sum() == 7
+
+
+def test_a_game_is_named_as_gym_make_and_bench_name_it():
+    golf = game_of("Golf-v0")
+    assert make_game("Golf-v0") == make_game("solitaire_envs:Solitaire/Golf-v0") == golf
+    for wrong in (["Golf-v0"], make("Golf-v0"), type(golf), None, "os:getcwd"):
+        with pytest.raises(TypeError, match="Game"):
+            make_game(wrong)
+    for kind in (SolitaireEnv, SolitaireVectorEnv):
+        assert kind("KlondikeVegas-v0").reward_name == "vegas"
+        assert kind("KlondikeVegas-v0", reward="progress").reward_name == "progress"
+
+
+def test_tensors_serve_as_actions_deals_and_states():
+    torch = pytest.importorskip("torch")
+    env, envs = make("Golf-v0", deals=torch.tensor([4])), make_vec("Golf-v0", 2)
+    assert env.reset()[1]["deal"] == 4
+    assert not env.step(torch.tensor(52))[4]["illegal_action"]
+    with pytest.raises(TypeError, match="must be an integer"):
+        env.step(torch.tensor(True))
+    assert envs.reset(options={"deal": torch.tensor([5, 6])})[1]["deal"].tolist() == [5, 6]
+    states = torch.tensor(envs.game.deal_states([1, 2]))
+    envs.reset(options={"state": states})
+    assert (envs.get_state() == states.numpy()).all()
+    with pytest.raises(ValueError, match="row 0: a state needs int64, and this one is int32"):
+        envs.set_state(states.int())

@@ -54,3 +54,19 @@ def test_bad_forms():
     ]:
         with pytest.raises(ValueError, match=r"unknown|share the key"):
             with_mask(make("Klondike-v0"), style, **changes)
+
+
+def test_what_it_cannot_wrap_is_named():
+    with pytest.raises(TypeError, match="is a Box"):
+        with_mask(with_mask(make("Golf-v0"), "rllib"), "rllib")
+    with pytest.raises(TypeError, match="before converting"):
+        with_mask(gym.wrappers.vector.DictInfoToList(make_vec("Golf-v0", 2)), "rllib").reset()
+    with pytest.raises(ValueError, match="int8 cannot hold values up to 255"):
+        with_mask(make("Klondike-v0"), "rllib", observation_dtype=np.int8)
+
+
+def test_only_the_live_games_step_under_it():
+    env = with_mask(make_vec("Golf-v0", 2), "tianshou")
+    before = env.reset(seed=0)[0]["obs"]
+    after = env.step([52, 52], np.array([True, False]))[0]["obs"]
+    assert (after != before).any(axis=1).tolist() == [True, False]

@@ -69,6 +69,8 @@ class Batch:
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         threads: int = 1,
     ) -> None:
+        if not isinstance(game, Game):
+            raise TypeError(f"a Batch takes a Game, such as make_game(id) gives, not {game!r:.60}")
         self.game = game
         self.size = whole_number("num_envs", size, 1, MOST_GAMES)
         names = [mode.value for mode in AutoresetMode]

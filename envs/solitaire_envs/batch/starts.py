@@ -36,6 +36,7 @@ def named_starts(
     """The same for each wanted game of a batch. A position uses up a draw of the game's stream."""
     size, each = len(wanted), {}
     for name, value in given.items():
+        value = _as_numpy(value)
         is_one = isinstance(value, str | Board) or is_integer(value)
         if name == "state" and isinstance(value, Sequence | np.ndarray) and len(value):
             is_one = is_integer(value[0])
@@ -54,9 +55,14 @@ def named_starts(
     return starts
 
 
+def _as_numpy(values: Any) -> Any:
+    return np.asarray(values) if hasattr(values, "__array__") else values
+
+
 def one_each(name: str, values: Any, size: int) -> Sequence[Any]:
     if values is None:
         return [None] * size
+    values = _as_numpy(values)
     if not isinstance(values, Sequence | np.ndarray) or len(values) != size:
         raise ValueError(f"give one {name} for each of the {size} games: {values!r:.80}")
     return list(values)

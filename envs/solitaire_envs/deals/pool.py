@@ -47,7 +47,7 @@ def check_deals(deals: DealList, game: Game | None = None) -> list[Deal]:
     if isinstance(deals, str | os.PathLike):
         return read_deals(deals, game)
     if not isinstance(deals, Iterable):
-        raise DealError(f"deals must be a list of deals or a file's path, not {deals!r}")
+        raise DealError(f"deals must be a list, such as range(10), or a file's path, not {deals!r}")
     checked = list(map(deck_of(game).check, deals))
     if not checked:
         raise DealError("the list of deals is empty")
@@ -102,5 +102,5 @@ def for_json(spec: Any, pool: Pool) -> Any:
     if deals is not None and not isinstance(deals, str | list | tuple):
         spec.kwargs["deals"] = os.fspath(deals) if isinstance(deals, os.PathLike) else pool.deals[:]
     elif isinstance(deals, list | tuple):
-        spec.kwargs["deals"] = [d.item() if isinstance(d, np.generic) else d for d in deals]
+        spec.kwargs["deals"] = [d.item() if hasattr(d, "item") else d for d in deals]
     return spec

@@ -59,11 +59,13 @@ class Layout:
     def views(self, observation: NDArray[Any]) -> dict[str, NDArray[Any]]:
         """Every field as a view of `observation`, keeping any leading batch axes.
 
-        A torch tensor gives tensors, through which gradients flow.
+        A torch tensor or a JAX array gives more of its kind, through which gradients flow.
         """
-        is_tensor = hasattr(observation, "movedim")
-        observation = observation if is_tensor else np.asarray(observation)
-        move_axis: Any = type(observation).movedim if is_tensor else np.moveaxis  # type: ignore[attr-defined]
+        move_axis: Any = getattr(type(observation), "movedim", None)
+        if move_axis is None:
+            if not hasattr(observation, "__array_namespace__"):
+                observation = np.asarray(observation)
+            move_axis = observation.__array_namespace__().moveaxis
         if observation.shape[-1:] != (self.size,):
             raise ValueError(f"an observation has {self.size} values, not {observation.shape}")
         batch = observation.shape[:-1]

@@ -61,7 +61,12 @@ class States:
             raise ValueError(f"state format {words[FORMAT]} is not this release's {blank[FORMAT]}")
         if words[STATUS] not in (PLAYING, WON, LOST):
             raise ValueError(f"the state's status, {words[STATUS]}, is not 0, 1 or 2")
-        self._game.check_position(words)
+        try:
+            self._game.check_position(words)
+        except ValueError as error:
+            if values.itemsize < words.itemsize:
+                raise ValueError(f"a state needs int64, and this one is {values.dtype}") from error
+            raise
         return words
 
     def check_states(self, states: Any) -> Words:
@@ -84,7 +89,7 @@ class States:
         words, count_valid = np.array(values, np.int64, order="C"), validator(is_valid)
         row = count_valid(words, blank)
         while row < len(words):
-            self._check_row(row, words[row])
+            self._check_row(row, words[row].astype(values.dtype))
             row += 1 + count_valid(words[row + 1 :], blank)
         return words
 

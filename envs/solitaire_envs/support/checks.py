@@ -26,10 +26,10 @@ def unknown_name(kind: str, name: object, known: Iterable[str]) -> str:
 
 
 def is_integer(value: object) -> bool:
-    """Whether `value` is a Python or NumPy integer. Booleans are not."""
-    if isinstance(value, np.ndarray):
-        return value.ndim == 0 and value.dtype.kind in "iu"
-    return isinstance(value, int | np.integer) and not isinstance(value, bool)
+    """Whether `value` is an integer, of Python, NumPy, torch or JAX. Booleans are not."""
+    if getattr(value, "ndim", None) == 0 and hasattr(value, "item"):
+        value = value.item()
+    return isinstance(value, int) and not isinstance(value, bool)
 
 
 def whole_number(name: str, value: Any, low: int, high: int | None = None) -> int:
