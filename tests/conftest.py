@@ -11,3 +11,5 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+collect_ignore = ["ecosystem"]  # .ci/ecosystem runs these

@@ -3,8 +3,10 @@ from .benchmark.analysis import analyse_game as analyse_game
 from .benchmark.analysis import analyse_position as analyse_position
 from .benchmark.comparison import compare as compare
 from .benchmark.datasets import export as export
+from .benchmark.grading import grade as grade
 from .benchmark.run import bench as bench
 from .benchmark.suites.run import suite as suite
+from .benchmark.transcripts import export_chats as export_chats
 from .benchmark.verification import verify as verify
 from .engine.features import Features as Features
 from .kit import Kit as Kit

@@ -24,6 +24,10 @@ class Agent(Protocol):
         """The action to take, or None to concede."""
 
 
+class UnplayedError(ConnectionError):
+    """A game was stopped by no fault of its agent's, as by an outage, and so is not lost."""
+
+
 def as_action(choice: Any) -> Any:
     """The number in an array or tensor of one element. Anything else is given back as it is."""
     try:

@@ -23,5 +23,6 @@ from .game.states import StateStep as StateStep
 from .registry import env_ids as env_ids
 from .registry import make_game as make_game
 from .registry import register_game as register_game
+from .text.wrapper import as_text as as_text
 from .vector_env import SolitaireVectorEnv as SolitaireVectorEnv
 from .wrappers import with_mask as with_mask

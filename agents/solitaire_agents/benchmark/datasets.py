@@ -15,7 +15,7 @@ from solitaire_agents.benchmark.ledger import Ledger
 from solitaire_agents.benchmark.records import Record, games_file, only_agent
 from solitaire_agents.players.catalog import agent_names, make_agent
 from solitaire_agents.support.environments import make_env, unwrap
-from solitaire_envs import FIRST_TRAINING_DEAL
+from solitaire_envs import FIRST_TRAINING_DEAL, Deal
 from solitaire_envs.support.extras import require_extra
 
 _CHUNK = 100
@@ -47,7 +47,7 @@ def export(results: str | os.PathLike[str], agent: str | None, dataset_id: str) 
         raise ValueError(f"the dataset {dataset_id} exists already, in {target}")
     with closing(Ledger(games_file(results))) as ledger:
         header = ledger.header
-        labels = list(header["groups"].get(agent, {}).values()) or [only_agent(header, agent)]
+        labels = runs_in(header, agent)
         env = make_env(header["env_id"], header["options"])
         played = (record for label in labels for record in ledger.games(label) if record.moves)
         chunks = iter(lambda: list(islice(played, _CHUNK)), [])
@@ -55,7 +55,7 @@ def export(results: str | os.PathLike[str], agent: str | None, dataset_id: str) 
         if first is None:
             raise ValueError(f"{labels[0]} made no move in {results}")
         # Minari lists no hidden folder, and the next export clears any that a kill has left.
-        draft, benchmark_games = get_dataset_path(f".draft-{dataset_id.replace('/', '.')}"), 0
+        draft, deals = get_dataset_path(f".draft-{dataset_id.replace('/', '.')}"), []
         shutil.rmtree(draft, ignore_errors=True)
         try:
             draft.mkdir()
@@ -76,10 +76,7 @@ def export(results: str | os.PathLike[str], agent: str | None, dataset_id: str) 
                 episodes = [_episode(env, record) for record in records]
                 _check_room(next(storage.data_path.glob("*.hdf5")), episodes)
                 storage.update_episodes(episodes)
-                benchmark_games += sum(
-                    isinstance(each.deal, int) and each.deal < _FIRST_VALIDATION_DEAL
-                    for each in records
-                )
+                deals += [record.deal for record in records]
             if namespace and namespace not in list_local_namespaces():
                 create_namespace(namespace)
             draft.rename(target)
@@ -87,14 +84,24 @@ def export(results: str | os.PathLike[str], agent: str | None, dataset_id: str) 
             raise OSError(error.errno, f"cannot write {target}: {error.strerror}") from error
         finally:
             shutil.rmtree(draft, ignore_errors=True)
+    warn_of_benchmark_deals(deals)
+    return minari.load_dataset(dataset_id)
+
+
+def runs_in(header: dict[str, Any], agent: str | None) -> list[str]:
+    """The labels of a group's runs, or else the one agent that is meant."""
+    return list(header["groups"].get(agent, {}).values()) or [only_agent(header, agent)]
+
+
+def warn_of_benchmark_deals(deals: list[Deal]) -> None:
+    benchmark_games = sum(isinstance(deal, int) and deal < _FIRST_VALIDATION_DEAL for deal in deals)
     if benchmark_games:
         warnings.warn(
             f"{benchmark_games:,} of these games are on benchmark deals, so whatever learns from "
             f"them must not be scored on those deals: for training data, bench deals from "
             f"{FIRST_TRAINING_DEAL}",
-            stacklevel=2,
+            stacklevel=3,
         )
-    return minari.load_dataset(dataset_id)
 
 
 def _check_room(path: Path, episodes: list[Any]) -> None:

@@ -12,11 +12,14 @@ from typing import Any, NamedTuple
 
 import cloudpickle
 
+from solitaire_agents.benchmark.conversations import Conversations, TokenBudget
 from solitaire_agents.benchmark.playing import Place, Setup, Task, is_code, record_of, takes_batches
 from solitaire_agents.benchmark.records import Record
+from solitaire_agents.players.chat import ChatAgent
 from solitaire_agents.support.blame import blamed
 from solitaire_agents.support.parallel.cluster import ENDED_WORKERS, on_cluster
 from solitaire_agents.support.parallel.processes import ENDED, TIMED_OUT, Lost, in_processes
+from solitaire_agents.support.parallel.threads import in_threads
 from solitaire_envs import Deal
 
 _TASK_SECONDS = 0.1
@@ -31,6 +34,9 @@ class Workers(NamedTuple):
     jobs: int = 1
     scheduler: str | None = None
     time_limit: float | None = None
+    concurrency: int = 1
+    """Games at once on threads of this process."""
+    tokens: TokenBudget = TokenBudget(None)
 
     @property
     def are_elsewhere(self) -> bool:
@@ -57,16 +63,51 @@ class Dispatcher:
         self._sizes: dict[str | None, int] = {}
         self._retries: deque[Task] = deque()
         self._killed: set[tuple[str | None, int]] = set()
-        self._was_cut_off = self._read_marker()
+        self._chats = {label: a for label, a in agents.items() if isinstance(a, ChatAgent)}
+        at_once = max(workers.concurrency, workers.jobs)
+        self.conversations = Conversations(setup, folder, at_once, workers.tokens)
+        self._check_workers()
+
+    def _check_workers(self) -> None:
+        workers, others = self._workers, self.agents.keys() - self._chats.keys()
+        if self._chats and workers.time_limit:
+            raise ValueError(
+                "under a time limit a slow server would lose games: use chat's timeout"
+            )
+        if workers.scheduler and not others:
+            raise ValueError("chat plays in this process: give --concurrency, not a scheduler")
+        if workers.tokens.is_limited and not self._chats:
+            raise ValueError("a token budget is for chat agents, and there is none")
+        if workers.concurrency > 1 and workers.are_elsewhere and not self._chats:
+            raise ValueError("--concurrency does not go with --jobs, --scheduler or --time-limit")
 
     def play(
         self, wanted: Mapping[str | None, Iterable[Place]], may_crash: bool = False
     ) -> Results:
         """Records as they come, of each label's games. None stands for the solver."""
-        is_risky = may_crash or self._was_cut_off
-        if self._workers.are_elsewhere or (is_risky and self._can_isolate):
-            return self._elsewhere(wanted)
-        return self._here(wanted)
+        others = {label: places for label, places in wanted.items() if label not in self._chats}
+        is_risky = self._was_cut_off or may_crash
+        if others and (self._workers.are_elsewhere or (is_risky and self._can_isolate)):
+            yield from self._elsewhere(others)
+        else:
+            for label, places in others.items():
+                play = self._on_threads if self._can_use_threads(label) else self._here
+                yield from play({label: places})
+        for label, agent in self._chats.items():
+            yield from self.conversations.play(label, agent, wanted.get(label, ()))
+
+    def _can_use_threads(self, label: str | None) -> bool:
+        if self._workers.concurrency == 1 or label is None or self._is_batched(label):
+            return False
+        if self.setup.shares_its_agent(label):
+            raise ValueError(
+                f"{label} is one object, which cannot play several games at once: for "
+                "--concurrency, give its class or a function that makes it"
+            )
+        return True
+
+    def _on_threads(self, wanted: Mapping[str | None, Iterable[Place]]) -> Results:
+        return in_threads(self.setup.play, self._tasks(wanted), self._workers.concurrency)
 
     def check(self, label: str, places: list[Place], may_crash: bool) -> Results:
         """`play` for a few games, which are not worth starting workers for unless they may fail."""
@@ -100,7 +141,8 @@ class Dispatcher:
         finally:
             self._marker.unlink(missing_ok=True)
 
-    def _read_marker(self) -> bool:
+    @cached_property
+    def _was_cut_off(self) -> bool:
         """Whether a game may have ended the last run, so that a worker should take the risk now."""
         with suppress(OSError, ValueError):
             label, deal = json.loads(self._marker.read_bytes().partition(b"\n")[0])

@@ -1,12 +1,12 @@
 """An entrant's games as arrays, from which all its figures are worked out."""
 
 from collections import Counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from solitaire_agents.benchmark.ledger import Ledger
-from solitaire_agents.benchmark.records import FAILURES
+from solitaire_agents.benchmark.records import FAILURES, Record
 from solitaire_envs import Deal
 from solitaire_envs.arrays import Bools, Doubles
 
@@ -21,6 +21,8 @@ class Outcomes(NamedTuple):
     illegal_moves: int
     seconds: float
     failure: tuple[Deal, str] | None
+    usage: dict[str, float]
+    """Of a chat agent's requests. Empty for any other."""
 
     @property
     def deals(self) -> int:
@@ -32,6 +34,7 @@ def outcomes_of(ledger: Ledger, runs: list[str], most: int | None = None) -> Out
     deals = min(*map(ledger.unbroken, runs), most or ledger.header["deals"])
     won, scores = np.zeros((len(runs), deals), np.bool_), dict[str, Doubles]()
     results, moves, illegal, seconds, failure = Counter[str](), 0, 0, 0.0, None
+    usage: Any = Counter()
     for row, run in enumerate(runs):
         for record in ledger.games(run, deals):
             won[row, record.number] = record.result == "won"
@@ -42,6 +45,18 @@ def outcomes_of(ledger: Ledger, runs: list[str], most: int | None = None) -> Out
                 if name not in scores:
                     scores[name] = np.zeros(won.shape)
                 scores[name][row, record.number] = score
+            usage.update(usage_of(record))
             if failure is None and record.result in FAILURES:
                 failure = (record.deal, record.message)
-    return Outcomes(won, scores, results, moves, illegal, seconds, failure)
+    return Outcomes(won, scores, results, moves, illegal, seconds, failure, dict(usage))
+
+
+def usage_of(record: Record) -> dict[str, float]:
+    if not record.transcript:
+        return {}
+    return {
+        "requests": len(record.transcript),
+        "prompt_tokens": sum(entry["prompt_tokens"] for entry in record.transcript),
+        "reply_tokens": sum(entry["reply_tokens"] for entry in record.transcript),
+        "wall_seconds": sum(entry["seconds"] for entry in record.transcript),
+    }

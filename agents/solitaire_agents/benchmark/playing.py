@@ -98,6 +98,10 @@ class Setup(NamedTuple):
             _local.agents[task.label] = _local.makers[task.label](0)
         return _local.agents[task.label]
 
+    def shares_its_agent(self, label: str) -> bool:
+        """Whether the agent was given ready made, so that all threads would get the same one."""
+        return self.prepare(Task(label, [])) is _local.makers[label](0)
+
     def play(self, task: Task, before: Callable[[str, Deal], None] | None = None) -> list[Record]:
         """`before` is told of each game, or of a batch's first, as it begins."""
         agent, home, label = self.prepare(task), Path.cwd(), task.label

@@ -4,7 +4,7 @@ import json
 import math
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Any, BinaryIO, NamedTuple
 
@@ -53,6 +53,22 @@ class Record(NamedTuple):
     seconds: float
     """CPU time."""
     message: str = ""
+    transcript: Sequence[dict[str, Any]] = ()
+    """Of a chat agent: an `Exchange` for each request."""
+
+
+class Exchange(msgspec.Struct):
+    """One request of a chat agent, and its reply."""
+
+    move: int
+    """How many moves had been made."""
+    prompt: str
+    text: str
+    thinking: str
+    refusal: str
+    prompt_tokens: int
+    reply_tokens: int
+    seconds: float
 
 
 class _Header(msgspec.Struct):
@@ -69,10 +85,13 @@ class _Header(msgspec.Struct):
 
 
 def to_line(record: Record) -> bytes:
+    fields = record._asdict()
+    if not record.transcript:
+        del fields["transcript"]
     try:
-        return msgspec.json.encode(record._asdict()) + b"\n"
+        return msgspec.json.encode(fields) + b"\n"
     except UnicodeEncodeError:  # a lone surrogate, as from a file's name
-        return json.dumps(record._asdict()).encode() + b"\n"
+        return json.dumps(fields).encode() + b"\n"
 
 
 def from_line(line: bytes) -> Record:
@@ -162,6 +181,8 @@ def _check_result(record: Record, game: Game | None, ids: dict[str, int]) -> Non
         raise ValueError(f"{record.result!r:.40} is not a result")
     if not (0 <= record.seconds < math.inf and record.illegal_moves >= 0):
         raise ValueError("its time or its count of illegal moves is out of range")
+    if record.transcript:
+        msgspec.convert(record.transcript, list[Exchange])
     if game is None:
         return
     rules = game.table_rules if record.agent is None else game

@@ -11,7 +11,7 @@ import msgspec
 from solitaire_agents.benchmark import tables
 from solitaire_agents.benchmark.charts import charts_of
 from solitaire_agents.benchmark.ledger import Ledger
-from solitaire_agents.benchmark.records import Record
+from solitaire_agents.benchmark.records import Record, lineup_of, runs_of
 from solitaire_agents.benchmark.summary import Summary
 from solitaire_envs import Game, SolitaireEnv
 from solitaire_envs.render.page import ASSETS, to_page
@@ -19,6 +19,7 @@ from solitaire_envs.support.files import write_text
 
 _GAMES_A_PAIR = 3
 _MOST_GAMES = 12
+_MOST_CHATS, _MOST_CHAT_CHARACTERS = 20, 1_000_000
 _MOST_MOVES = 5000
 """No deal is added once the replays have this many, since a game can take thousands."""
 
@@ -55,6 +56,17 @@ def _examples(summary: Summary, ledger: Ledger) -> Iterator[list[Record]]:
             yield records
 
 
+def _chats(summary: Summary, ledger: Ledger) -> Iterator[Record]:
+    """Each chat agent's first games, since a weak one has no win to compare."""
+    lineup = lineup_of(ledger.header)
+    for result in (result for result in summary.agents if result.usage):
+        characters = 0
+        for record in ledger.games(runs_of(lineup, result.agent)[0], _MOST_CHATS):
+            if characters < _MOST_CHAT_CHARACTERS:
+                characters += len(str(record.transcript))
+                yield record
+
+
 def _replays(summary: Summary, ledger: Ledger, game: Game) -> dict[str, Any]:
     """A frame is made of numbers into `parts`, so that frames share what has not changed."""
     parts: dict[bytes, int] = {}
@@ -79,6 +91,7 @@ def _replays(summary: Summary, ledger: Ledger, game: Game) -> dict[str, Any]:
             "result": record.result,
             "moves": record.moves,
             "frames": frames,
+            "transcript": record.transcript,
         }
 
     games = [
@@ -88,6 +101,9 @@ def _replays(summary: Summary, ledger: Ledger, game: Game) -> dict[str, Any]:
             "sides": [replay(first), replay(second)],
         }
         for first, second in _examples(summary, ledger)
+    ]
+    games += [
+        {"deal": str(record.deal), "sides": [replay(record)]} for record in _chats(summary, ledger)
     ]
     return {"games": games, "parts": [msgspec.json.decode(piece) for piece in parts]}
 

@@ -11,6 +11,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
+from solitaire_agents.benchmark.conversations import TokenBudget
 from solitaire_agents.benchmark.dispatch import Dispatcher, Workers
 from solitaire_agents.benchmark.entrants import (
     entrants_of,
@@ -30,6 +31,8 @@ from solitaire_agents.support.parallel.processes import TIMED_OUT
 from solitaire_envs import Deal, Game, check_deals
 from solitaire_envs.support.checks import flag, is_integer, whole_number
 
+_MOST_AT_ONCE = 1000
+
 
 def bench(
     env_id: str,
@@ -44,6 +47,8 @@ def bench(
     winnable: bool = False,
     time_limit: float | None = None,
     retry_errors: bool = False,
+    concurrency: int = 1,
+    token_budget: int | TokenBudget | None = None,
     on_progress: Callable[[int, int], None] | None = None,
 ) -> Summary:
     """Have each agent play each deal once, and compare them.
@@ -52,10 +57,13 @@ def bench(
     2, …), a list, or a file. With `out`, records and reports go to that folder, and only the games
     that it lacks are played. `winnable` also runs the solver. A game that takes more than
     `time_limit` seconds is lost. `retry_errors` plays stored games that ended in an error again.
-    `on_progress` is given the games finished and their total.
+    `concurrency` games are played at once in this process, and chat agents stop once they have
+    spent `token_budget` tokens. `on_progress` is given the games finished and their total.
     """
     variant = Variant.named(env_id, options)
     seed, workers = whole_number("seed", seed, 0), _check_workers(jobs, scheduler, time_limit)
+    concurrency = whole_number("concurrency", concurrency, 1, _MOST_AT_ONCE)
+    workers = workers._replace(concurrency=concurrency, tokens=TokenBudget.of(token_budget))
     for name in variant.options.keys() & {"deals", "render_mode"}:
         raise ValueError(f"{name} is not an option for a benchmark")
     if flag("retry_errors", retry_errors) and out is None:
@@ -72,9 +80,9 @@ def bench(
         os.chdir(home)
         warn_of_other_observations(made, game)
         warn_of_known_deals(sources, game, chosen)
+        dispatcher = Dispatcher(setup, made, workers, folder)
         header = new_header(variant.env_id, game, variant.options, chosen, seed)
         ledger = open_ledger(stack, folder, header | {"agents": list(sources)}, chosen)
-        dispatcher = Dispatcher(setup, made, workers, folder)
         players: list[str | None] = [*sources, None] if winnable else [*sources]
         stale = _StaleGames(ledger, players, len(chosen), time_limit, retry_errors)
         marks, checks = dict(ledger.header["fingerprints"]), {}
@@ -90,7 +98,15 @@ def bench(
         summary = summarise(ledger, lineup, len(chosen))
         if out is not None:
             write_outputs(ledger, summary)
-    return dataclasses.replace(summary, reused=reused, reuse_checks=checks)
+        stops = dispatcher.conversations.stops
+        for label, cause in stops.items():
+            left = len(chosen) - ledger.count(label, len(chosen))
+            advice = "the same command carries on" if out else "with --out, it could carry on"
+            warnings.warn(
+                f"{label} has {left:,} of {len(chosen):,} games unplayed, as {cause}; {advice}",
+                stacklevel=2,
+            )
+    return dataclasses.replace(summary, reused=reused, reuse_checks=checks, unplayed=stops)
 
 
 class _StaleGames:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from solitaire_agents.benchmark.ledger import Ledger
+from solitaire_agents.benchmark.outcomes import usage_of
 from solitaire_agents.benchmark.statistics import Estimate
 from solitaire_agents.benchmark.summary import Summary
 from solitaire_agents.support.csv_files import write_csv
@@ -14,7 +15,7 @@ Row = dict[str, Any]
 
 def write_spreadsheets(folder: Path, summary: Summary, ledger: Ledger) -> None:
     write_csv(folder / "summary.csv", agent_rows(summary))
-    write_csv(folder / "games.csv", _game_rows(ledger))
+    write_csv(folder / "games.csv", _game_rows(summary, ledger))
     if summary.pairs:
         write_csv(folder / "pairs.csv", pair_rows(summary))
     else:
@@ -36,7 +37,7 @@ def agent_rows(summary: Summary) -> Iterator[Row]:
             row |= columns("share_of_winnable", result.share_of_winnable)
         for name, score in result.scores.items():
             row |= columns(f"mean_{name}", score)
-        yield row | {"failed": result.failed}
+        yield row | {"failed": result.failed} | _usage(summary, result.usage)
 
 
 def pair_rows(summary: Summary) -> Iterator[Row]:
@@ -48,9 +49,15 @@ def pair_rows(summary: Summary) -> Iterator[Row]:
         yield row | {"deals": pair.deals}
 
 
-def _game_rows(ledger: Ledger) -> Iterator[Row]:
+def _game_rows(summary: Summary, ledger: Ledger) -> Iterator[Row]:
     for label in ledger.header["agents"]:
         for record in ledger.games(label):
             row = {"agent": record.agent, "deal": record.deal, "result": record.result}
             row |= {"moves": len(record.moves), "illegal_moves": record.illegal_moves}
-            yield row | record.scores | {"seconds": record.seconds, "message": record.message}
+            row |= record.scores | {"seconds": record.seconds, "message": record.message}
+            yield row | _usage(summary, usage_of(record))
+
+
+def _usage(summary: Summary, usage: dict[str, float]) -> Row:
+    """Every row has these columns if any agent has."""
+    return {name: usage.get(name) for result in summary.agents for name in result.usage}

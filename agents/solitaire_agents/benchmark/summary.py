@@ -52,6 +52,8 @@ class AgentResult:
     scores: dict[str, Estimate] = dataclasses.field(default_factory=dict)
     """The mean of each of the game's scores."""
     is_person: bool = False
+    usage: dict[str, float] = dataclasses.field(default_factory=dict)
+    """A chat agent's totals: requests, prompt_tokens, reply_tokens and wall_seconds."""
 
     @property
     def failed(self) -> int:
@@ -96,12 +98,14 @@ class Summary:
     """How many of the games were in the folder before this call."""
     reuse_checks: dict[str, str] = dataclasses.field(default_factory=dict, compare=False)
     """For each agent that had such games, how they were checked."""
+    unplayed: dict[str, str] = dataclasses.field(default_factory=dict, compare=False)
+    """For each chat agent that this call had to stop, the cause."""
     objective: str = "win"
     """What tables lead with: "win", or the score that the environment pays as its reward."""
 
     def as_json(self) -> dict[str, Any]:
         fields = plain(self)
-        del fields["reused"], fields["reuse_checks"]
+        del fields["reused"], fields["reuse_checks"], fields["unplayed"]
         return FORMAT.stamp(fields)
 
 
@@ -179,6 +183,7 @@ def _agent_result(
         share_of_winnable=over_seeds(won[:, winnable]) if winnable.any() else None,
         seeds=dict(zip(seeds, map(over_seeds, won[:, None]), strict=True)) if seeds else None,
         scores=scores,
+        usage=played.usage,
     )
 
 

@@ -72,12 +72,24 @@ def text_tables(summary: Summary) -> list[TextTable]:
     titled = {
         "Agents": agents,
         "Differences on the same deals": pairs,
+        "Language models, for each game": [_usage_row(r) for r in summary.agents if r.usage],
         "Known figures under these rules": published,
     }
     return [
         TextTable(title, [name for name, _ in rows[0]], [[text for _, text in row] for row in rows])
         for title, rows in titled.items()
         if rows
+    ]
+
+
+def _usage_row(result: AgentResult) -> _Row:
+    each = {name: total / result.games for name, total in result.usage.items()}
+    return [
+        ("Agent", result.agent),
+        ("Requests", f"{each['requests']:,.1f}"),
+        ("Prompt tokens", f"{each['prompt_tokens']:,.0f}"),
+        ("Reply tokens", f"{each['reply_tokens']:,.0f}"),
+        ("Wall time", _duration(each["wall_seconds"])),
     ]
 
 

@@ -18,6 +18,12 @@ TimeLimit = Annotated[
 RetryErrors = Annotated[
     bool, typer.Option("--retry-errors", help="Play stored games that ended in an error again.")
 ]
+Concurrency = Annotated[
+    int, typer.Option(metavar="N", help="Games at once in this process, for agents that wait.")
+]
+TokenBudget = Annotated[
+    int | None, typer.Option(metavar="N", help="Chat agents stop once they have spent N tokens.")
+]
 
 
 def command(
@@ -37,6 +43,8 @@ def command(
     time_limit: TimeLimit = None,
     retry_errors: RetryErrors = False,
     deal_format: flags.DealFormat = None,
+    concurrency: Concurrency = 1,
+    token_budget: TokenBudget = None,
 ) -> None:
     """Compare agents on the same deals."""
     from solitaire_agents import bench
@@ -57,13 +65,25 @@ def command(
             winnable=winnable,
             time_limit=time_limit,
             retry_errors=retry_errors,
+            concurrency=concurrency,
+            token_budget=token_budget,
             on_progress=show,
         )
     print_summary(summary)
-    if out:
+    if out and not summary.unplayed:
         total = sum(result.games for result in summary.agents)
         print_reuse(summary.reused, total, summary.reuse_checks)
+    if out and summary.agents:
         print(f"Report: {out / 'report.html'}")
+    exit_after_an_outage(summary.unplayed)
+
+
+def exit_after_an_outage(unplayed: dict[str, str]) -> None:
+    """A warning has given the cause. Reaching the budget is no failure."""
+    from solitaire_agents.benchmark.conversations import OUT_OF_TOKENS
+
+    if set(unplayed.values()) - {OUT_OF_TOKENS}:
+        raise typer.Exit(1)
 
 
 def print_reuse(reused: int, total: int, checks: dict[str, str]) -> None:

@@ -19,6 +19,8 @@ def command(
     scheduler: bench.Scheduler = None,
     time_limit: bench.TimeLimit = None,
     retry_errors: bench.RetryErrors = False,
+    concurrency: bench.Concurrency = 1,
+    token_budget: bench.TokenBudget = None,
 ) -> None:
     """Score agents on the suite's eight tasks."""
     from solitaire_agents import suite
@@ -36,8 +38,12 @@ def command(
             scheduler=scheduler,
             time_limit=time_limit,
             retry_errors=retry_errors,
+            concurrency=concurrency,
+            token_budget=token_budget,
             on_progress=show,
         )
+    if result.unplayed:
+        return bench.exit_after_an_outage(result.unplayed)
     print_result(result)
     if out:
         total = sum(each.deals * len(each.runs) * len(each.tasks) for each in result.agents)

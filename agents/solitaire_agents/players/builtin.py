@@ -22,6 +22,7 @@ from solitaire_agents.network.player import NetworkAgent
 from solitaire_agents.planning.adapter import on_table
 from solitaire_agents.planning.search import SearchAgent
 from solitaire_agents.planning.solver import SolverAgent
+from solitaire_agents.players.chat import ChatAgent
 from solitaire_agents.players.modules import TrainedModule
 from solitaire_agents.players.networks import network_agent
 from solitaire_agents.players.uniform import RandomAgent
@@ -29,6 +30,8 @@ from solitaire_agents.support.environments import game_of
 from solitaire_envs import Game
 
 Maker = Callable[..., Agent]
+NEEDING_OPTIONS: dict[str, Maker] = {"chat": ChatAgent}
+"""These cannot be made by name alone, so they are in no game's list."""
 
 
 def makers(game: Game) -> dict[str, Maker]:

@@ -84,7 +84,7 @@ def source_of(agent: Any, game: Game, options: dict[str, Any] | None = None) -> 
     options = dict(options or {})
     if not isinstance(agent, str | os.PathLike):
         return Source("live", agent, options)
-    name, names = os.fspath(agent), agent_names(game)
+    name, names = os.fspath(agent), [*agent_names(game), *builtin.NEEDING_OPTIONS]
     given = re.fullmatch(r"(.+?):(\s*\w+\s*=.*)", name, re.DOTALL)
     if given and given[1] != "sb3" and not _exists(name):
         name, options = given[1], parse_pairs(given[2].split(",")) | options
@@ -110,7 +110,7 @@ def maker_of(source: Source, env: gym.Env[Any, Any] | Game) -> Maker:
     """What makes the agent, given a seed."""
     (kind, value, options), game = source, game_of(env)
     if kind == "built-in":
-        make = builtin.makers(game.with_observation("full"))[value]
+        make = (builtin.makers(game.with_observation("full")) | builtin.NEEDING_OPTIONS)[value]
         known = list(inspect.signature(make).parameters)[2:]
         for option in options:
             if option not in known:
@@ -119,6 +119,8 @@ def maker_of(source: Source, env: gym.Env[Any, Any] | Game) -> Maker:
             options = {"reward": reward_of(env)} | options
         if options.get("scorer") is not None:
             options = options | {"scorer": _scorer(options["scorer"], env)}
+        if value in builtin.NEEDING_OPTIONS:  # it plays from any kind of observation
+            return functools.partial(make, game, **options)
         return functools.partial(_built_in, make, game, options)
     if kind in ("weights", "sb3"):
         if others := options.keys() - ({"policy"} if kind == "weights" else set()):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import gymnasium as gym
 
-from solitaire_agents.agent import Agent, as_action, game_seen_by
+from solitaire_agents.agent import Agent, UnplayedError, as_action, game_seen_by
 from solitaire_agents.support.blame import describe
 from solitaire_agents.support.environments import unwrap
 from solitaire_envs import Deal
@@ -49,7 +49,7 @@ class Episode:
         """End the game as an error if the block raises."""
         try:
             yield
-        except (KeyboardInterrupt, GeneratorExit):
+        except (KeyboardInterrupt, GeneratorExit, UnplayedError):
             raise
         except BaseException as error:  # `sys.exit` and `CancelledError` are no Exceptions
             self.result, self.message = "error", describe(error)

@@ -11,11 +11,12 @@ from solitaire_agents.players.catalog import make_agent
 from solitaire_agents.support.blame import printable
 from solitaire_agents.viewing.screens import print_scene
 from solitaire_envs import SolitaireEnv
-from solitaire_envs.cards import plain_spelling, with_symbols
+from solitaire_envs.cards import with_symbols
 from solitaire_envs.deals.decks import split_cards
 from solitaire_envs.game import STATUS, WON
 from solitaire_envs.game.knowledge import Knowledge
 from solitaire_envs.game.typed_position import AT_RANDOM, NAMING
+from solitaire_envs.text.replies import NoMoveError, read_move
 
 _HELP = """Type a move, such as {example}; a space will do for the >.
 A card or a cell alone plays it, if it has just one move. Also:
@@ -28,10 +29,6 @@ A card or a cell alone plays it, if it has just one move. Also:
   rules          show the rules
   position       show the position's text
   q, quit        leave"""
-
-
-def _parts(move: str) -> list[str]:
-    return [plain_spelling(part) for part in re.split(r"\s*(?:-?>|\+|:)\s*|\s+", move)]
 
 
 class TerminalGame:
@@ -68,7 +65,7 @@ class TerminalGame:
             try:
                 reply = self.answer(line)
             except ValueError as error:
-                reply = f"{error}. Nothing has changed."
+                reply = f"{str(error)[:1].upper()}{str(error)[1:]}. Nothing has changed."
 
     def answer(self, line: str) -> str:
         """Carry out a line of input, or raise a ValueError and leave the game untouched."""
@@ -148,36 +145,14 @@ class TerminalGame:
             cards = split_cards(line.removeprefix(NAMING))
             cards *= len(known.question.places) if cards == [AT_RANDOM] else 1
             return (NAMING + " ".join(cards),)
-        action, names = self._action(line), known.game.action_names
-        if singles := known.run_moves().get(action):
-            return tuple(names[single] for single in singles)
-        if not known.mask[action]:
-            raise ValueError(f"{names[action]} is not legal: {known.why_illegal(action)}")
-        return (names[action],)
-
-    def _action(self, line: str) -> int:
-        names = self._env.game.action_names
-        typed = _parts(names[-1] if line.lower() == "d" and names[-1][0] == "d" else line)
-        ends = {name: _parts(name) for name in names}
-        for name, end in ends.items():
-            if typed == end or ("+" in name and typed == end[::-1]):
-                return self._env.game.action_id(name)
-        # What is typed may name the card that moves, or else the place that it goes to.
-        for side in (0, -1):
-            known = [
-                name
-                for name, end in ends.items()
-                if typed[0] in (end[side], end[-("+" in name) or side])
-            ]
-            known = [name for name in known if ends[name][: len(typed)] == typed] or known
-            if known and (len(typed) == 1 or ends[known[0]][: len(typed)] == typed):
-                legal = [name for name in known if name in self._legal()]
-                if len(legal) == 1:
-                    return self._env.game.action_id(legal[0])
-                raise ValueError(
-                    f"Say which: {' or '.join(legal)}" if legal else f"{line} has no move"
-                )
-            if known and side == 0 and len(known) <= 3:
-                moves = " or ".join(name for name in known if not name.endswith("-"))
-                raise ValueError(f"{typed[0]} can only ever move as {moves}")
-        raise ValueError(f"{line[:40]!r} is neither a move nor a command: type moves, or help")
+        names, runs, mask = known.game.action_names, known.run_moves(), known.mask.copy()
+        mask[list(runs)] = True
+        line = names[-1] if line.lower() == "d" and names[-1][0] == "d" else line
+        state = None if known.question else known.state
+        try:
+            action = read_move(known.game, line, mask, state, known.why_illegal)
+        except NoMoveError:
+            raise ValueError(
+                f"{line[:40]!r} is neither a move nor a command: type moves, or help"
+            ) from None
+        return tuple(names[single] for single in runs.get(action) or [action])

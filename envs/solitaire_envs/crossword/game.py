@@ -35,6 +35,10 @@ class Crossword(Game):
     is_valid = staticmethod(is_valid)
     card_view = CARD_VIEW
     action_names = ACTION_NAMES
+    notation = (
+        "The cell c4 is the third from the left in row 4. S>c4 puts the stock's card there, and "
+        "R>c4 a reserve card. -- is an empty cell, and ## a reserve card."
+    )
 
     def __post_init__(self) -> None:
         for name in ("reserve", "spaced_faces", "leftovers"):

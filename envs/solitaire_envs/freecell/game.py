@@ -42,6 +42,10 @@ class FreeCell(ReversibleGame):
     is_valid = staticmethod(is_valid)
     card_view = CARD_VIEW
     action_names = ACTION_NAMES
+    notation = (
+        "7H>8S moves the 7H onto the 8S. 7H>F moves it to its foundation, 7H>C to a free cell, "
+        "and 7H>E to an empty column."
+    )
     step_limit = 2500
     state_format, state_size = VERSION, SIZE
     deal_formats = FORMATS

@@ -18,6 +18,7 @@ from solitaire_envs.game.card_piles import piles_seen
 from solitaire_envs.game.filling import deck_of, fillings
 from solitaire_envs.game.kernels import WIN_REWARD, Kernels, Planning
 from solitaire_envs.game.layout import Layout
+from solitaire_envs.game.notation import notation_of, tidy
 from solitaire_envs.game.observing import Observing
 from solitaire_envs.game.position_text import read_piles
 from solitaire_envs.game.positions import Board, BoardForm, Piles, board_of
@@ -33,6 +34,7 @@ MOVES = {"label": "Kind of moves", "choices": ("table", "forward")}
 """Metadata for an option's field. A page shows its `label`, and offers its `choices` in a menu."""
 THOUGHTFUL = {"label": "Show the hidden cards"}
 PASSES = {"label": "Trips through the stock (blank for unlimited)"}
+_LONGEST_MOVE = 80
 _RAW = "observation: "  # the text of a position in a game with no `board_form`
 
 
@@ -149,11 +151,14 @@ class Game(States, Observing, Wording, ABC):
         return self.action_names[check_action(action, len(self.action_names))]
 
     def action_id(self, text: str) -> int:
-        """The action that a move's text names, in any letter case."""
+        """The action that a move's text names, as in `AC>F`, `ac -> f` or `A♣ to F`."""
         if not isinstance(text, str):
             raise TypeError(f"a move's text must be a string, not {type(text).__name__}")
         name = plain_spelling("".join(text.split()))
         action = self._action_ids.get(name)
+        if action is None and len(text) <= _LONGEST_MOVE:
+            mention = notation_of(self.action_names).whole(tidy(text))
+            action = mention.actions[0] if mention and len(mention.actions) == 1 else None
         if action is None:
             source, _, target, _ = MoveParts.of(name[:40])
             rule = self.why_no_action(source, target)

@@ -38,6 +38,8 @@ class Wording:
 
     action_names: ClassVar[tuple[str, ...]]
     kernels: ClassVar[Kernels]
+    notation: ClassVar[str] = ""
+    """How to read the names of moves, for a language model."""
 
     if TYPE_CHECKING:
 

@@ -33,6 +33,7 @@ class Golf(Game):
     is_valid = staticmethod(is_valid)
     card_view = CARD_VIEW
     action_names = ACTION_NAMES
+    notation = "7H>W moves the 7H onto the waste. A draw is `draw`."
     deal_formats = FORMATS
 
     def __post_init__(self) -> None:

@@ -37,6 +37,10 @@ class Klondike(Game):
     is_valid = staticmethod(is_valid)
     card_view = CARD_VIEW
     action_names = ACTION_NAMES
+    notation = (
+        "7H>8S moves the 7H, with any cards on it, onto the 8S. AC>F moves a card to its "
+        "foundation, and KS>E moves a king to an empty column. A draw is `draw`."
+    )
     score_names = rules.SCORE_NAMES
 
     def __post_init__(self) -> None:

@@ -36,6 +36,7 @@ class Pyramid(Game):
     is_valid = staticmethod(is_valid)
     card_view = CARD_VIEW
     action_names = ACTION_NAMES
+    notation = "6H+7C removes that pair, and KS>F removes a king. A draw is `draw`."
     deal_formats = FORMATS
 
     def __post_init__(self) -> None:

@@ -39,6 +39,7 @@ class Spider(ReversibleGame):
     is_valid = staticmethod(is_valid)
     card_view = CARD_VIEW
     action_names = ACTION_NAMES
+    notation = "c3>c5:2 moves the top 2 cards of column 3 to column 5. `deal` deals a row."
     deal_formats = FORMATS
     score_names = rules.SCORE_NAMES
     step_limit = 5000

@@ -10,6 +10,7 @@ _MODULES = {
     "cluster": ("distributed",),
     "web": ("starlette", "uvicorn"),
     "jax": ("jax",),
+    "llm": ("openai",),
     "export": ("minari", "h5py"),
 }
 

@@ -9,11 +9,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from solitaire_agents.benchmark.conversations import TokenBudget
 from solitaire_agents.benchmark.entrants import entrants_of
 from solitaire_agents.benchmark.records import GAMES, MOST_DEALS, runs_of
 from solitaire_agents.benchmark.run import bench
 from solitaire_agents.benchmark.suites.outputs import write_outputs
-from solitaire_agents.benchmark.suites.scoring import SuiteResult, read_suite
+from solitaire_agents.benchmark.suites.scoring import SUITE_VERSION, SuiteResult, read_suite
 from solitaire_agents.players.catalog import label_agents, maker_of
 from solitaire_agents.support.environments import Variant, full_id, short_id
 from solitaire_agents.support.folders import is_vacant, occupy
@@ -43,6 +44,7 @@ def suite(
         raise ValueError("the suite's tasks are fixed, so it takes no options")
     if playing.get("retry_errors") and out is None:
         raise ValueError("--retry-errors plays stored games again, so it needs their --out folder")
+    playing["token_budget"] = TokenBudget.of(playing.get("token_budget"))  # one for all tasks
     by_label = {label: _by_task(label, agent) for label, agent in labelled.items()}
     by_task = {task: {label: own[task] for label, own in by_label.items()} for task in TASKS}
     _check_agents(by_task)
@@ -57,6 +59,8 @@ def suite(
             summary = bench(
                 task, by_task[task], deals, task_folder(folder, task), on_progress=show, **playing
             )
+            if summary.unplayed:
+                return SuiteResult(SUITE_VERSION, [], [], unplayed=summary.unplayed)
             reused += summary.reused
             checks |= {f"{label} in {task}": note for label, note in summary.reuse_checks.items()}
         if out is not None:

@@ -60,6 +60,8 @@ class SuiteResult:
     pairs: list[SuitePair]
     reused: int = dataclasses.field(default=0, compare=False)
     reuse_checks: dict[str, str] = dataclasses.field(default_factory=dict, compare=False)
+    unplayed: dict[str, str] = dataclasses.field(default_factory=dict, compare=False)
+    """For each chat agent that had to stop, the cause. There are then no scores yet."""
 
     def arrays(self) -> dict[str, Doubles]:
         """By label, the scores as an array of shape (seeds, tasks), which is what rliable takes."""
@@ -67,7 +69,7 @@ class SuiteResult:
 
     def as_json(self) -> dict[str, Any]:
         fields = plain(self)
-        del fields["reused"], fields["reuse_checks"]
+        del fields["reused"], fields["reuse_checks"], fields["unplayed"]
         return FORMAT.stamp(fields)
 
 

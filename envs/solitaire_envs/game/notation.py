@@ -1,0 +1,124 @@
+"""Moves as people and language models write them: `7h -> 8s`, `7♥ onto 8♠`, `AC to F`."""
+
+import functools
+import html
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from solitaire_envs.cards import NAMES, RANKS, SUIT_WORDS, plain_spelling
+from solitaire_envs.game.wording import MoveParts
+
+_RANK_WORDS = "ACE TWO THREE FOUR FIVE SIX SEVEN EIGHT NINE TEN JACK QUEEN KING"
+_RANK_OF = dict(zip(_RANK_WORDS.split(), RANKS, strict=True)) | {rank: rank for rank in RANKS}
+_SUITS = "|".join(f"{word.upper()}?" for word in SUIT_WORDS)
+_CARD_IN_WORDS = re.compile(rf"\b({'|'.join(_RANK_OF)}) (?:OF )?({_SUITS})\b")
+_TIDYING = [
+    (r"\\(?:text|math|operatorname)\w*\{([^{}]*)\}", r"\1"),
+    (r"\\(?:[lL]ong)?(?:[rR]ightarrow|to|mapsto|gt)(?![a-z])|[-–—=]{0,3}>|[→⟶⇒↦➔➜➝➡⮕]", ">"),
+    (r" ?\\(club|diamond|heart|spade)suit", lambda suit: suit[1][0]),
+    (r"\\[ ,;!]|[^\S\n]", " "),
+    (r"\\(?=\W)", ""),  # Markdown's escapes
+    (r"  +", " "),
+    (r" (?=[♣♦♥♠♧♢♡♤])", ""),
+    (r"\b[Aa]s(?= (?!to |on|in|and |with )[A-Za-z\d])", "since"),  # not the ace of spades
+]
+_PLACES = {"FOUNDATION": "F", "FOUNDATIONS": "F", "HOME": "F", "WASTE": "W", "CELL": "C"}
+_PLACES |= {"FREE CELL": "C", "FREECELL": "C", "EMPTY COLUMN": "E", "EMPTY CELL": "C"}
+_MARKUP = r"[ *`_$\"']{0,8}"
+_ORIGIN = r"(?: \([^()\n]{1,30}\)| (?:FROM|IN) (?:THE )?\w+(?: [\dT]{1,2}\b)?)?"
+_ONTO = r">|\b(?:ON TOP OF|ON TO|ONTO|INTO|TO|ON)\b"
+_PAIRED = r"\+|\b(?:AND|WITH)\b"
+
+
+def tidy(text: str) -> str:
+    """`text` in upper case, with its cards, arrows and spaces each written one way."""
+    text = unicodedata.normalize("NFKC", html.unescape(text))
+    for pattern, replacement in _TIDYING:
+        text = re.sub(pattern, replacement, text)  # type: ignore[call-overload]
+    return _CARD_IN_WORDS.sub(lambda card: _RANK_OF[card[1]] + card[2][0], plain_spelling(text))
+
+
+def any_of(words: Iterable[str]) -> str:
+    """A pattern for whole words or phrases, which prefers the longest."""
+    options = "|".join(map(re.escape, sorted(words, key=lambda word: (-len(word), word))))
+    return rf"(?<![^\W_])(?:{options or '(?!)'})(?![^\W_])"
+
+
+class Mention(NamedTuple):
+    """Something written like a move, and the actions that it could be: none, one or several."""
+
+    name: str
+    actions: tuple[int, ...]
+
+
+class Notation:
+    """What can be read of a game's moves from their names alone."""
+
+    def __init__(self, names: tuple[str, ...]) -> None:
+        self._actions: dict[str, list[int]] = {}
+        self._alone: dict[str, list[int]] = {}
+        self._sources, self._targets, self._words = set[str](), set[str](), set[str]()
+        self._has_pairs = any("+" in name for name in names)
+        for action, name in enumerate(names):
+            source, sign, target, cards = MoveParts.of(name)
+            source, target = tidy(source), tidy(target)
+            spellings = {tidy(name), source + sign + target}
+            if sign == "+":
+                spellings.add(f"{target}+{source}")
+                self._sources.add(target)
+            for spelling in spellings:
+                self._actions.setdefault(spelling, []).append(action)
+            for part in {source, target, f"{source}>{target}" if cards else source}:
+                self._alone.setdefault(part, []).append(action)
+            (self._sources if sign else self._words).add(source)
+            self._targets.add(target)
+        self._targets -= {"", "-"}
+
+    def pattern(self, places: Mapping[str, str]) -> str:
+        """Finds moves in tidy text. `places` gives the codes of piles that have names."""
+        cards = NAMES if self._sources else ()
+        named = [name for name, code in places.items() if code in self._sources - set(NAMES)]
+        source = any_of({*self._sources, *cards, *named})
+        target = any_of({*self._targets, *cards, *_PLACES, *places})
+        pair = f"|(?P<pair>{_PAIRED})" * self._has_pairs
+        return (
+            f"(?P<source>{source}){_MARKUP}?{_ORIGIN}{_MARKUP}(?:{_ONTO}{pair}){_MARKUP}"
+            f"(?:(?:THE|ITS|AN?) {_MARKUP})?(?P<target>{target})"
+            rf"(?: ?: ?(?P<cards>[\dT]{{1,3}})\b)?|{any_of(self._words)}"
+        )
+
+    def mention(self, found: re.Match[str], places: Mapping[str, str]) -> Mention:
+        name = found[0]
+        if found["source"]:
+            ends = (places.get(end) or _PLACES.get(end, end) for end in found.group(1, "target"))
+            name = ("+" if found.groupdict().get("pair") else ">").join(ends)
+            name += f":{found['cards']}" if found["cards"] else ""
+        return Mention(name, tuple(self._actions.get(name, ())))
+
+    def whole(self, text: str) -> Mention | None:
+        """The move that a tidy text is from end to end. A space or a dash will do for the `>`."""
+        text = text.strip()
+        if text in self._actions:
+            return Mention(text, tuple(self._actions[text]))
+        parts = re.fullmatch(r"(\w+) ?[ ,–—-] ?(\w+)(?:[ :](\w+))?", text)
+        spelled = [text]
+        if parts:
+            count = f":{parts[3]}" if parts[3] else ""
+            spelled += [f"{parts[1]}{sign}{parts[2]}{count}" for sign in "+>"]
+        for spelling in spelled:
+            if found := re.fullmatch(self._plain_pattern, spelling):
+                return self.mention(found, {})
+        return None
+
+    def part(self, text: str) -> Mention | None:
+        """The moves that a lone card or place belongs to."""
+        return Mention(text, tuple(self._alone[text])) if text and text in self._alone else None
+
+    @functools.cached_property
+    def _plain_pattern(self) -> str:
+        return self.pattern({})
+
+
+notation_of = functools.cache(Notation)

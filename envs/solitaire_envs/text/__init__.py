@@ -1,0 +1,1 @@
+"""A game as text, for language models and the terminal."""

@@ -1,0 +1,50 @@
+"""The share of choices that keep a game winnable, against a count made move by move."""
+
+import functools
+
+import numpy as np
+import pytest
+
+from solitaire_agents import bench, grade, make_agent, solve_position
+from solitaire_agents.benchmark.grading import _share
+from solitaire_agents.benchmark.records import read_records
+from tests.support import make
+
+GOLF = "Solitaire/Golf-v0"
+
+
+def test_the_shares_match_a_count_by_hand(tmp_path):
+    bench(GOLF, ["random", "solver"], 6, tmp_path)
+    env = make("Golf-v0").unwrapped
+    policy, rows = make_agent("policy", env), []
+
+    @functools.cache
+    def keeps(action):
+        twin = env.copy()
+        won = twin.step(action)[4]["is_success"]
+        return won or solve_position(env.game, twin.get_state()).verdict == "winnable"
+
+    for record in read_records(tmp_path)[1]:
+        observation = env.reset(options={"deal": record.deal})[0]
+        for action in map(env.action_id, record.moves if record.agent == "random" else ()):
+            keeps.cache_clear()
+            good = [keeps(each) for each in env.action_masks().nonzero()[0].tolist()]
+            if any(good) and not all(good):
+                choice = policy.act(observation, env.action_masks())
+                rows.append([keeps(action), np.mean(good), keeps(choice)])
+            observation = env.step(action)[0]
+    result = grade(tmp_path, "random")
+    shares = [result.kept, result.baselines["random"], result.baselines["policy"]]
+    assert result.choices == len(rows) > 3
+    assert [share.value for share in shares] == pytest.approx(np.mean(rows, axis=0))
+    assert grade(tmp_path, "solver", deals=3).kept.value == 1
+    assert grade(tmp_path, "solver", budget=1).undecided > 0
+
+
+def test_the_interval_allows_for_games_that_differ():
+    rng, covered = np.random.default_rng(0), 0
+    for _ in range(400):
+        choices = rng.integers(5, 40, 40)
+        share = _share(rng.binomial(choices, rng.beta(3, 1, 40)).astype(float), choices)
+        covered += share.low < 0.75 < share.high
+    assert 0.92 < covered / 400 < 0.98
