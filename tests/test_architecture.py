@@ -15,7 +15,7 @@ MODULES = {
 # A part may import only those before it.
 LAYERS = [
     *("support", "engine", "agent", "kit", "network", "planning", "games", "players", "learning"),
-    *("benchmark", "speed", "viewing", "web", "cli"),
+    *("checking", "benchmark", "speed", "viewing", "web", "cli"),
 ]
 
 

@@ -13,6 +13,7 @@ import typer
 from solitaire_agents.cli import (
     analyse,
     bench,
+    check,
     compare,
     export,
     listing,
@@ -43,6 +44,7 @@ app.command("compare")(compare.command)
 app.command("analyse")(analyse.command)
 app.command("export")(export.command)
 app.command("solve")(solve.command)
+app.command("check")(check.command)
 app.command("watch")(watch.command)
 app.command("play")(play.command)
 app.command("serve")(serve.command)

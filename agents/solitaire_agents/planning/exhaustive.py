@@ -1,6 +1,6 @@
 """The general solver: depth-first search over a set of visited positions, whose keys are exact."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -98,8 +98,8 @@ def _search(
 
 
 class _DepthFirst:
-    def __init__(self, game: Game, simulator: Simulator, state: Words, depth: int) -> None:
-        advice, actions = kit_for(game).solver_moves, len(simulator.moves)
+    def __init__(self, simulator: Simulator, advice: Any, state: Words, depth: int) -> None:
+        actions = len(simulator.moves)
         self._rules = rules_of(simulator, "legal", "play", "progress", "key")
         self._advise = address_of(advice, WORDS, WORDS, WORD) if advice else 0
         self._stack = _Stack(
@@ -130,24 +130,31 @@ class _DepthFirst:
 
 
 def search(game: Game, state: Words, budget: int, on_progress: OnProgress | None) -> Outcome:
-    driver, simulator, table = Driver(budget, on_progress), simulator_of(game), game.table_rules
-    outcome = _deepen(driver, game, simulator, state, budget)
+    driver, table = Driver(budget, on_progress), game.table_rules
+    outcome = _deepen(driver, game, state, budget)
     if outcome.verdict != "unwinnable" or table == game or not game.planning:
         return outcome
     # A key is exact only under table rules, since forward moves may depend on the moves before.
-    # So the proof is made on the table, or else with keys that hold the whole state.
-    outcome = _deepen(driver, table, simulator_of(table), table.adopt(state), driver.left // 2)
+    # So the proof is made on the table, or else without keys.
+    outcome = _deepen(driver, table, table.adopt(state), driver.left // 2)
     if outcome.verdict == "unwinnable":
         return outcome
-    exact = simulator._replace(key=whole_node, key_size=len(state))
-    return _deepen(driver, game, exact, state, driver.left)
+    return _deepen(driver, game, state, driver.left, plain=True)
 
 
-def _deepen(driver: Driver, game: Game, simulator: Simulator, state: Words, share: int) -> Outcome:
+def search_every_move(game: Game, state: Words, budget: int) -> Outcome:
+    """Slow and sure: it prunes no move, and tells positions apart by their whole states."""
+    return _deepen(Driver(budget, None), game, state, budget, plain=True)
+
+
+def _deepen(driver: Driver, game: Game, state: Words, share: int, plain: bool = False) -> Outcome:
     """Lines that fit the step limit come first; a proof may then need longer ones."""
+    simulator, advice = simulator_of(game), kit_for(game).solver_moves
+    if plain:
+        simulator, advice = simulator._replace(key=whole_node, key_size=len(state)), None
     deepest, stop = _MOST_PATH_BYTES // state.nbytes, driver.spent + share
-    outcome = driver.run(_DepthFirst(game, simulator, state, min(game.step_limit, deepest)), share)
-    left = stop - driver.spent
+    search = _DepthFirst(simulator, advice, state, min(game.step_limit, deepest))
+    outcome, left = driver.run(search, share), stop - driver.spent
     if outcome.verdict != "unknown" or left <= 0 or game.step_limit >= deepest:
         return outcome
-    return driver.run(_DepthFirst(game, simulator, state, min(left, deepest)), left)
+    return driver.run(_DepthFirst(simulator, advice, state, min(left, deepest)), left)

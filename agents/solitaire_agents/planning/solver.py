@@ -46,7 +46,7 @@ def solve_position(
     game: Game, state: Any, budget: int | None = None, on_progress: OnProgress | None = None
 ) -> Solution:
     """Decide a state of `game` under its table rules, visiting at most `budget` positions."""
-    _check_game(game)
+    game = _rules_of(game)
     table, state = game.table_rules, game.check_state(state)
     if table != game and state[STATUS] == LOST:
         # A game that ran out of forward moves may still have table moves.
@@ -56,9 +56,10 @@ def solve_position(
     return _solution("", table, table.adopt(state), budget, on_progress)
 
 
-def _check_game(game: object) -> None:
+def _rules_of(game: object) -> Game:
     if not isinstance(game, Game):
         raise TypeError(f"give a game, such as env.unwrapped.game, not {game!r:.60}")
+    return game.with_observation("full")
 
 
 def solve_moves(game: Game, states: Any, budget: int | None = None) -> NDArray[np.int8]:
@@ -67,16 +68,9 @@ def solve_moves(game: Game, states: Any, budget: int | None = None) -> NDArray[n
     A label is 1 if it can, 0 if it cannot, -1 if `budget` positions did not decide that, and -2 if
     the mask forbids the action.
     """
-    _check_game(game)
+    game = _rules_of(game)
     budget = check_budget(kit_for(game).solver_budget if budget is None else budget)
-    if len(states) and np.ndim(states[0]) != 1:
-        raise ValueError("give one state a row, even if there is only one: [state]")
-    checked = []
-    for row, state in enumerate(states):
-        try:
-            checked.append(game.check_state(state))
-        except ValueError as error:
-            raise ValueError(f"row {row}: {error}") from None
+    checked = game.check_states(states)
     labels = np.full((len(checked), len(game.action_names)), _ILLEGAL, np.int8)
     for out, state in zip(labels, checked, strict=True):
         actions = game.observe(state)[1].nonzero()[0].tolist()
