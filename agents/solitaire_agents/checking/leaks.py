@@ -13,7 +13,7 @@ from solitaire_envs import Game, card_name
 from solitaire_envs.arrays import Words
 from solitaire_envs.game import STATUS
 
-_ROUNDS, _SAMPLES, _MOST_SAMPLED = 3, 64, 40
+_ROUNDS, _SAMPLES, _MOST_SAMPLED = 4, 64, 40
 
 
 class Twin(NamedTuple):
@@ -32,7 +32,7 @@ def check_twin_deals(game: Game, games: list[Playthrough]) -> list[Twin]:
         hidden_for = np.zeros(len(deck))
         for _ in range(_ROUNDS):
             # Cards that stayed hidden for long are paired again, so that late leaks show too.
-            order = np.lexsort((rng.random(len(deck)), -hidden_for)).tolist()
+            order = np.argsort((hidden_for + 1) * rng.uniform(-1, -0.5, len(deck))).tolist()
             for pair in map(list, zip(order[::2], order[1::2], strict=False)):
                 if twin := _follow(views, played, given, pair):
                     hidden_for[pair] = np.maximum(hidden_for[pair], twin.move + 1)
