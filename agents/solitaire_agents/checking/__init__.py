@@ -17,8 +17,10 @@ def run_checks(game: Game, deals: int) -> Iterator[str]:
         games = [play_through(checked, deal) for deal in range(deals)]
         rules.check_rules(checked, games)
         yield f"{name}: the rules' kernels, in {sum(len(g.states) for g in games):,} positions"
-        twins = leaks.check_twin_deals(checked, games)
-        yield f"{name}: no leak, in {len(twins):,} pairs of deals that differ in hidden cards"
+        twins = []
+        if not checked.shows_hidden_cards:
+            twins = leaks.check_twin_deals(checked, games)
+            yield f"{name}: no leak, in {len(twins):,} pairs of deals that differ in hidden cards"
         leaks.check_sampling(checked, games, twins)
         yield f"{name}: sampling the unseen cards"
         if checked.planning:

@@ -14,6 +14,7 @@ from solitaire_envs.arrays import Words
 from solitaire_envs.game import STATUS
 
 _ROUNDS, _SAMPLES, _MOST_SAMPLED = 4, 64, 40
+_ENDING = "the ending"  # a player sees that too, so twins that end differently do not look alike
 
 
 class Twin(NamedTuple):
@@ -48,7 +49,7 @@ def _given(views: list[Game], state: Words) -> dict[str, bytes]:
         given[view.observation] = observation.tobytes()
     scores = [game.kernels.score(state, index) for index in range(len(game.score_names))]
     given["the mask"], given["a score"] = mask.tobytes(), np.array(scores).tobytes()
-    given["the game's ending"] = bytes([over, state[STATUS]])
+    given[_ENDING] = bytes([over, state[STATUS]])
     return given
 
 
@@ -67,7 +68,7 @@ def _follow(
             break
         theirs = _given(views, state)
         if theirs != ours:
-            if _look_alike(game, played, [*states, state]):
+            if theirs[_ENDING] == ours[_ENDING] and _look_alike(game, played, [*states, state]):
                 cards = " and ".join(card_name(card) for card in deck[pair])
                 what = _first_difference(views, ours, theirs)
                 cause = f"{what} shows a card that the table hides: it changes if {cards} swap"

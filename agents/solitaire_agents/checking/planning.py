@@ -3,12 +3,13 @@
 import numpy as np
 
 from solitaire_agents.checking.leaks import Twin
-from solitaire_agents.checking.playthroughs import Playthrough, after, look
+from solitaire_agents.checking.playthroughs import Playthrough, look
 from solitaire_agents.planning.exhaustive import search_every_move
 from solitaire_agents.planning.solver import decide
 from solitaire_envs import Game, Planning
 from solitaire_envs.arrays import Words
 from solitaire_envs.game import STATUS, WON
+from solitaire_envs.game.forward.replaying import mismatch
 
 _MARGIN = 256
 _SOLVED_A_GAME, _BUDGET = 6, 20_000
@@ -54,19 +55,10 @@ def _disagreement(game: Game, planning: Planning, state: Words, seed: int) -> st
 
 
 def check_table_moves(game: Game, games: list[Playthrough]) -> None:
-    table = game.table_rules
     for played in games:
         for move, action in enumerate(played.actions):
-            state, name = table.adopt(played.states[move]), game.action_names[action]
-            for step in game.table_moves(played.states[move], action):
-                if state[STATUS] or not look(table, state)[1][step]:
-                    cause = f"the forward move {name} needs {table.action_names[step]}"
-                    raise played.fault(move, f"{cause}, which the table does not allow then")
-                state = after(table, state, step)
-            goal = table.adopt(played.states[move + 1])
-            same = np.array_equal(look(table, state)[0], look(table, goal)[0])
-            if not same or state[STATUS] != goal[STATUS]:
-                raise played.fault(move, f"the forward move {name} ends elsewhere on the table")
+            if cause := mismatch(game, played.states[move], action):
+                raise played.fault(move, cause)
 
 
 def check_solver(game: Game, games: list[Playthrough]) -> None:
