@@ -1,4 +1,5 @@
 import re
+import shutil
 from importlib import import_module
 
 import pytest
@@ -22,6 +23,8 @@ def blocks(page):
 def test_the_examples_run(page, tmp_path):
     """A page's blocks run in turn, and one that starts with a file's name is saved as that file."""
     script = []
+    for example in ROOT.glob("examples/*.py"):
+        shutil.copy(example, tmp_path)
     for block in blocks(page):
         if "sb3_contrib" in block or ".learning" in block:
             pytest.importorskip("sb3_contrib")

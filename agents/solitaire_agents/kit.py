@@ -90,7 +90,7 @@ class Kit:
     agents: Mapping[str, Callable[..., Agent]] = field(default_factory=dict)
     """Makers `(game, seed, **options)` by name, such as "heuristic"; a "search" replaces the
     general one. They are given the game's `forward_rules`, and adapted to table moves."""
-    planners: tuple[str, ...] = ()
+    planners: tuple[str, ...] = field(default=(), kw_only=True)
     """Those of the `agents`, besides "search" and "solver", that rely on the exact rules."""
     features: tuple[Features, ...] = ()
     """Every version that weights may need. New networks get the last."""
