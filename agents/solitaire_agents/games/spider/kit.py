@@ -12,7 +12,7 @@ from solitaire_envs.spider import Spider
 
 def _references(game: Spider) -> list[Reference]:
     ceiling = Reference("ceiling", 0.98487, f"± 1.513 points; {BLAKE_AND_GENT}", True)
-    return [ceiling] * (game.suits == 4 and game.relaxed)
+    return [ceiling] if game.suits == 4 and game.relaxed else []
 
 
 KIT = Kit(
