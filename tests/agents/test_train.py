@@ -170,6 +170,9 @@ def test_every_game_trains_and_its_weights_guide_the_search(tmp_path, name, algo
     run = train(tmp_path, name, algo=algo, steps=256, options={"max_episode_steps": 60}, **TINY)
     assert [row["steps"] for row in run.history] == [256]
     assert run.model.policy.width == 8
+    if algo == "dqn" and name in ("Spider-v0", "FreeCell-v0"):
+        assert not bench(name, [run], 1, options={"max_episode_steps": 30}).agents[0].failure
+        return  # their searches are slow, and take both algorithms' weights alike
     search = "search:rollouts=24" + ",positions=200" * (name == "Spider-v0")
     agents = {"alone": run, "guided": f"{search},scorer={run}", "usual": search}
     summary = bench(name, agents, 2, tmp_path / "results", options={"max_episode_steps": 30})

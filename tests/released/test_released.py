@@ -260,8 +260,8 @@ def test_the_server_takes_the_same_requests(release, given, result):
 
 
 def calls(arguments):
-    """The shortest and the longest calls, by place and by name, that these arguments allowed."""
-    words = [word for word in arguments.split(", ") if word]
+    """The shortest and the longest calls, by place and by name, with the public arguments."""
+    words = [word for word in arguments.split(", ") if word and not word.startswith("_")]
     star = next((i for i, word in enumerate(words) if word.startswith("*")), len(words))
     slash = words.index("/") if "/" in words else 0
     names = [word for word in words[slash:] if word[0] not in "*/"]
