@@ -66,9 +66,9 @@ def positions_to_plan_from(options):
 def end_of(guide, node, moves):
     node, legal, key = node.copy(), np.zeros(157, np.int64), np.zeros(5, np.int64)
     for move in moves:
-        assert move in legal[: simulator.legal(node, guide.desk.world, legal)]
-        outcome = simulator.play(node, guide.desk.world, move)
-    simulator.key(node, guide.desk.world, key)
+        assert move in legal[: simulator.legal(node, guide.context.world, legal)]
+        outcome = simulator.play(node, guide.context.world, move)
+    simulator.key(node, guide.context.world, key)
     return outcome, tuple(key)
 
 
@@ -114,7 +114,7 @@ def test_remembered_orders_of_moves_are_the_networks_own(draw):
         for caches, out in zip((True, False), values, strict=True):
             stack = new_stack(guide.simulator, agent._settings, caches)
             roots, lines = np.tile(root.node, (30, 1)), np.full((2, 1), -1)
-            play_out(guide.desk, stack, terms, no_value_network(), roots, lines, 0, out)
+            play_out(guide.context, stack, terms, no_value_network(), roots, lines, 0, out)
         assert (values[0] == values[1]).all()
 
 

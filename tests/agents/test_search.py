@@ -154,14 +154,14 @@ def test_a_reward_that_it_cannot_play_for_is_objected_to(name):
 @pytest.mark.parametrize("draw", [1, 3])
 def test_the_value_network_reads_no_unseen_card_and_keeps_to_its_rows(draw):
     env = make(FORWARD, draw=draw)
-    game, (simulator, desk) = env.unwrapped.game, make_agent("search", env).guidance.guide
+    game, (simulator, context) = env.unwrapped.game, make_agent("search", env).guidance.guide
     node, rows = simulator.blank.copy(), np.zeros(2 * FEATURES.most_rows, np.int64)
     for deal in range(10):
         for observation, _ in random_game(env, deal):
             described = set()
             for sample in range(3):
-                simulator.enter(node, desk.world, game.sample_state(observation, sample))
-                total = FEATURES.describe(node, desk.world, rows)
+                simulator.enter(node, context.world, game.sample_state(observation, sample))
+                total = FEATURES.describe(node, context.world, rows)
                 described.add(tuple(rows[:total]))
             assert len(described) == 1
             assert total <= FEATURES.most_rows

@@ -7,7 +7,7 @@ import numpy as np
 from solitaire_agents.checking.playthroughs import Playthrough, look
 from solitaire_agents.engine.calling import FLOATS_2D, WORDS, Address, address_of, call
 from solitaire_agents.engine.features import Features
-from solitaire_agents.engine.simulator import Rules, rules_of
+from solitaire_agents.engine.simulator import KernelAddresses, addresses_of
 from solitaire_agents.network.encoder import encoder_for
 from solitaire_agents.network.scoring import Describer, describer_of
 from solitaire_envs import Game
@@ -28,12 +28,17 @@ class _Values(NamedTuple):
 
 @kernel
 def _describe(
-    rules: Rules, describer: Describer, items: Address, state: Words, work: _Work, out: _Values
+    kernels: KernelAddresses,
+    describer: Describer,
+    items: Address,
+    state: Words,
+    work: _Work,
+    out: _Values,
 ) -> int:
     """`out.kinds` arrives holding the moves. Gives the length of the shortlist."""
     node, world, total = work[0], work[1], len(out.kinds)
-    call(rules.enter, node, world, state)
-    call(rules.legal, node, world, work[2])
+    call(kernels.enter, node, world, state)
+    call(kernels.legal, node, world, work[2])
     kept = total
     if total > 1 and describer.shortlist:
         kept = call(describer.shortlist, node, world, out.shortlist, total)
@@ -54,7 +59,11 @@ class _Reader:
         items = (
             address_of(features.items.describe, WORDS, WORDS, FLOATS_2D) if features.items else 0
         )
-        self._kernels = rules_of(self._simulator, "enter", "legal"), describer_of(features), items
+        self._kernels = (
+            addresses_of(self._simulator, "enter", "legal"),
+            describer_of(features),
+            items,
+        )
 
     def values(self, state: Words, actions: Words) -> _Values:
         features, simulator = self._features, self._simulator

@@ -54,7 +54,7 @@ class Simulator(NamedTuple):
     reduced form can be searched under any network."""
 
 
-class Rules(NamedTuple):
+class KernelAddresses(NamedTuple):
     """A simulator's kernels by address, for other kernels to call."""
 
     enter: Address
@@ -168,15 +168,15 @@ _ARGUMENTS = {
 }
 
 
-def rules_of(simulator: Simulator, *needed: str) -> Rules:
+def addresses_of(simulator: Simulator, *needed: str) -> KernelAddresses:
     """Compile the kernels that are needed. Where there is no `read`, it takes a state's bytes."""
     kernels = simulator._asdict()
     kernels["read"] = simulator.read or _read_state
     kernels["arrange"] = simulator.arrange or _leave_as_sampled
-    return Rules(
+    return KernelAddresses(
         *(
             address_of(kernels[name], WORDS, WORDS, *_ARGUMENTS[name]) if name in needed else 0
-            for name in Rules._fields
+            for name in KernelAddresses._fields
         )
     )
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from solitaire_agents.engine.calling import FLOATS_2D, WORDS, Address, address_of, call
 from solitaire_agents.engine.features import Features
-from solitaire_agents.engine.simulator import Rules, copy_words, rules_of
+from solitaire_agents.engine.simulator import KernelAddresses, addresses_of, copy_words
 from solitaire_agents.kit import kit_for
 from solitaire_agents.network.scoring import Describer, describer_of, move_rows, position_rows
 from solitaire_envs import Game
@@ -33,13 +33,15 @@ class Encoded(NamedTuple):
 
 
 @inlined
-def _keep(rules: Rules, describer: Describer, node: Words, moves: Words, space: Words) -> None:
+def _keep(
+    kernels: KernelAddresses, describer: Describer, node: Words, moves: Words, space: Words
+) -> None:
     """Mark those of `moves` that are legal and on the shortlist."""
     world, listed, marks = space[_WORLD], space[_MOVES], space[_MARKS]
     for index in range(len(moves)):
-        marks[moves[index]] = not rules.legal
-    if rules.legal:
-        for index in range(call(rules.legal, node, world, listed)):
+        marks[moves[index]] = not kernels.legal
+    if kernels.legal:
+        for index in range(call(kernels.legal, node, world, listed)):
             marks[listed[index]] = 1
     total = 0
     for index in range(len(moves)):
@@ -54,7 +56,7 @@ def _keep(rules: Rules, describer: Describer, node: Words, moves: Words, space: 
 
 @kernel
 def _encode(
-    rules: Rules,
+    kernels: KernelAddresses,
     describer: Describer,
     describe_items: Address,
     blank: Words,
@@ -71,9 +73,9 @@ def _encode(
         while stop < min(len(moves), start + len(world)) and owners[stop] == game:
             stop += 1
         copy_words(blank, node, len(blank))
-        if not call(rules.read, node, world, observations[game]):
+        if not call(kernels.read, node, world, observations[game]):
             return game
-        _keep(rules, describer, node, moves[start:stop], space)
+        _keep(kernels, describer, node, moves[start:stop], space)
         position_rows(describer, node, world, out.positions[game])
         for index in range(start, stop):
             out.dropped[index] = not space[_MARKS, moves[index]]
@@ -91,7 +93,7 @@ class Encoder:
         self.game, self.features = game, features
         simulator = features.simulator(game)
         self._simulator = simulator._replace(read=features.skim or simulator.read)
-        self._rules = rules_of(self._simulator, "read", *[] if features.skim else ["legal"])
+        self._kernels = addresses_of(self._simulator, "read", *[] if features.skim else ["legal"])
         self._describer = describer_of(features)
         sizes = len(simulator.blank), simulator.world_size + features.space, len(simulator.moves)
         self._space = _MARKS + 1, max(sizes)
@@ -118,7 +120,7 @@ class Encoder:
             np.zeros((batch, *item_shape), np.float32),
         )
         unreadable = _encode(
-            self._rules,
+            self._kernels,
             self._describer,
             self._describe_items if items else 0,
             self._simulator.blank,

@@ -6,7 +6,7 @@ import numpy as np
 
 from solitaire_agents.engine.calling import WORD, WORDS, Address, address_of, call
 from solitaire_agents.engine.features import Features
-from solitaire_agents.engine.simulator import Rules, Simulator
+from solitaire_agents.engine.simulator import KernelAddresses, Simulator
 from solitaire_agents.network.lanes import WIDTH, add_scaled, dot, gate, load, store
 from solitaire_agents.network.table import (
     FIRST_BIAS,
@@ -47,10 +47,10 @@ class Describer(NamedTuple):
     """Each feature's first row and greatest value: the position's, then a move's."""
 
 
-class Desk(NamedTuple):
+class Context(NamedTuple):
     """All that one thread needs to list and score the moves of a node."""
 
-    rules: Rules
+    kernels: KernelAddresses
     describer: Describer
     network: Network
     world: Words
@@ -86,13 +86,13 @@ def describer_of(features: Features | None) -> Describer:
     )
 
 
-def new_desk(
-    simulator: Simulator, rules: Rules, features: Features | None, network: Network
-) -> Desk:
+def new_context(
+    simulator: Simulator, kernels: KernelAddresses, features: Features | None, network: Network
+) -> Context:
     describer, most = describer_of(features), len(simulator.moves)
     longest = max(describer.position_features, describer.move_features)
-    return Desk(
-        rules,
+    return Context(
+        kernels,
         describer,
         network,
         np.zeros(simulator.world_size + (features.space if features else 0), np.int64),
@@ -176,37 +176,41 @@ def forward(network: Network, rows: Words, size: int) -> float:
 
 
 @inlined
-def is_legal(desk: Desk, node: Words, move: int) -> bool:
+def is_legal(context: Context, node: Words, move: int) -> bool:
     found = False
-    for index in range(call(desk.rules.legal, node, desk.world, desk.moves)):
-        found |= desk.moves[index] == move
+    for index in range(call(context.kernels.legal, node, context.world, context.moves)):
+        found |= context.moves[index] == move
     return found
 
 
 @inlined
-def shortlist(desk: Desk, node: Words, total: int) -> int:
-    if total > 1 and desk.describer.shortlist:
-        return call(desk.describer.shortlist, node, desk.world, desk.moves, total)
+def shortlist(context: Context, node: Words, total: int) -> int:
+    if total > 1 and context.describer.shortlist:
+        return call(context.describer.shortlist, node, context.world, context.moves, total)
     return total
 
 
 @inlined
-def list_moves(desk: Desk, node: Words) -> int:
-    """Put the moves that the network chooses among in `desk.moves`, and count them."""
-    return shortlist(desk, node, call(desk.rules.legal, node, desk.world, desk.moves))
+def list_moves(context: Context, node: Words) -> int:
+    """Put the moves that the network chooses among in `context.moves`, and count them."""
+    return shortlist(context, node, call(context.kernels.legal, node, context.world, context.moves))
 
 
 @kernel
-def score_moves(desk: Desk, node: Words, total: int) -> int:
-    """Fill `desk.rows` and `desk.scores` for the listed moves, and give the best's index."""
-    describer, scores, position = desk.describer, desk.scores, desk.rows[len(desk.moves)]
-    position_rows(describer, node, desk.world, position)
+def score_moves(context: Context, node: Words, total: int) -> int:
+    """Fill `context.rows` and `context.scores` for the listed moves, and give the best's index."""
+    describer, scores, position = (
+        context.describer,
+        context.scores,
+        context.rows[len(context.moves)],
+    )
+    position_rows(describer, node, context.world, position)
     for index in range(total):
-        move_rows(describer, node, desk.world, desk.moves[index], desk.rows[index])
-    share(desk.network, position, describer.position_features)
+        move_rows(describer, node, context.world, context.moves[index], context.rows[index])
+    share(context.network, position, describer.position_features)
     best = 0
     for index in range(total):
-        scores[index] = forward(desk.network, desk.rows[index], describer.move_features)
+        scores[index] = forward(context.network, context.rows[index], describer.move_features)
         best = index if scores[index] > scores[best] else best
     return best
 

@@ -7,15 +7,15 @@ import numpy as np
 
 from solitaire_agents.engine.calling import BOOLS, BYTES, WORDS, Address, address_of, call
 from solitaire_agents.engine.simulator import (
-    Rules,
+    KernelAddresses,
     Simulator,
+    addresses_of,
     copy_words,
     digest,
-    rules_of,
     simulator_of,
 )
 from solitaire_agents.network.protocol import CheckedNetwork
-from solitaire_agents.network.scoring import Desk
+from solitaire_agents.network.scoring import Context
 from solitaire_agents.planning import rollouts
 from solitaire_agents.planning.guide import Guide
 from solitaire_agents.planning.rollouts import (
@@ -55,16 +55,21 @@ def _observe(observe: Address, states: Words, size: int, actions: int, out: Word
 
 @kernel
 def _replay(
-    rules: Rules, moves: Words, states: Words, paths: Words, world: Words, actions: Words
+    kernels: KernelAddresses,
+    moves: Words,
+    states: Words,
+    paths: Words,
+    world: Words,
+    actions: Words,
 ) -> None:
     """In each state, play the first legal action for each move of its path, which ends at -1."""
     for row in range(len(states)):
         for step in range(paths.shape[1]):
             if paths[row, step] < 0:
                 break
-            for index in range(call(rules.legal, states[row], world, actions)):
+            for index in range(call(kernels.legal, states[row], world, actions)):
                 if moves[actions[index]] == paths[row, step]:
-                    call(rules.play, states[row], world, actions[index])
+                    call(kernels.play, states[row], world, actions[index])
                     break
 
 
@@ -73,7 +78,7 @@ class BatchedNetwork:
 
     def __init__(self, network: CheckedNetwork, game: Game, simulator: Simulator) -> None:
         self._network, self._simulator, self._plain = network, simulator, simulator_of(game)
-        self._rules = rules_of(self._plain, "legal", "play")
+        self._kernels = addresses_of(self._plain, "legal", "play")
         self._observe = address_of(network.game.kernels.observe, WORDS, BYTES, BOOLS)
         self._by_move = np.argsort(simulator.moves, kind="stable")
         self._moves, self._starts = np.unique(simulator.moves[self._by_move], return_index=True)
@@ -85,7 +90,7 @@ class BatchedNetwork:
         if self._simulator.fill is None:
             return nodes
         space = np.zeros(self._plain.world_size, np.int64), self._plain.moves.copy()
-        _replay(self._rules, self._simulator.moves, starts, paths, *space)
+        _replay(self._kernels, self._simulator.moves, starts, paths, *space)
         return starts
 
     def logits(self, states: Words) -> Floats:
@@ -139,26 +144,40 @@ def _stack_at(stacks: Stack, at: int) -> Stack:
 
 
 @inlined
-def _in_world(desk: Desk, world: Words) -> Desk:
-    return Desk(desk.rules, desk.describer, desk.network, world, desk.moves, desk.rows, desk.scores)
+def _in_world(context: Context, world: Words) -> Context:
+    return Context(
+        context.kernels,
+        context.describer,
+        context.network,
+        world,
+        context.moves,
+        context.rows,
+        context.scores,
+    )
 
 
 @kernel
 def _begin_all(
-    desk: Desk, stacks: Stack, terms: Terms, roots: Words, worlds: Words, lines: Words, first: int
+    context: Context,
+    stacks: Stack,
+    terms: Terms,
+    roots: Words,
+    worlds: Words,
+    lines: Words,
+    first: int,
 ) -> None:
     for sample in range(len(roots)):
-        call(desk.rules.arrange, roots[sample], worlds[sample], terms.seed, first + sample)
+        call(context.kernels.arrange, roots[sample], worlds[sample], terms.seed, first + sample)
         for line in range(len(lines)):
             stack = _stack_at(stacks, sample * len(lines) + line)
             copy_words(roots[sample], stack.nodes[0], roots.shape[1])
             salt = rollouts.salt_of(sample, line)
-            rollouts.begin(_in_world(desk, worlds[sample]), stack, terms, lines[line], salt)
+            rollouts.begin(_in_world(context, worlds[sample]), stack, terms, lines[line], salt)
 
 
 @kernel
 def _advance_all(
-    desk: Desk,
+    context: Context,
     stacks: Stack,
     terms: Terms,
     value: ValueNetwork,
@@ -167,7 +186,7 @@ def _advance_all(
     chosen: Words,
 ) -> None:
     for at in chosen:
-        own, stack = _in_world(desk, worlds[at // lines]), _stack_at(stacks, at)
+        own, stack = _in_world(context, worlds[at // lines]), _stack_at(stacks, at)
         status = rollouts.advance(own, stack, terms, terms.horizon)
         if status == AT_HORIZON and value.network.blocks:
             rollouts.finish_by_value(own, stack, terms, value)
@@ -190,7 +209,7 @@ class BatchedRollouts:
         value: ValueNetwork,
         values: Values | None,
     ) -> None:
-        self._simulator, self._desk = guide
+        self._simulator, self._context = guide
         self._network, self._value, self._values = network, value, values
         logits = np.zeros(len(self._simulator.moves) if network else 0, np.float32)
         self._one = stack._replace(logits=logits)
@@ -207,16 +226,16 @@ class BatchedRollouts:
         count, (rows, room) = len(roots) * len(lines), self._stacks.path.shape
         if count > rows or lines.shape[1] + len(self._one.nodes) > room:
             self._stacks = self._new_stacks(max(count, rows), 2 * lines.shape[1])
-        stacks, worlds = self._stacks, np.tile(self._desk.world, (len(roots), 1))
+        stacks, worlds = self._stacks, np.tile(self._context.world, (len(roots), 1))
         stacks.memory[:count] = 0
-        _begin_all(self._desk, stacks, terms, roots, worlds, lines, first)
+        _begin_all(self._context, stacks, terms, roots, worlds, lines, first)
         starts = np.tile(state, (len(roots), 1))
         if fill := self._simulator.fill:
             for root, world, start in zip(roots, worlds, starts, strict=True):
                 fill(root, world, start)
         starts, waiting = np.repeat(starts, len(lines), axis=0), np.arange(count)
         while True:
-            _advance_all(self._desk, stacks, terms, self._value, worlds, len(lines), waiting)
+            _advance_all(self._context, stacks, terms, self._value, worlds, len(lines), waiting)
             waiting = waiting[stacks.cursor[waiting, STATUS] == NEEDS_LOGITS]
             if not self._network or not len(waiting):
                 break

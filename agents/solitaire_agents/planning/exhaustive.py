@@ -7,10 +7,10 @@ import numpy as np
 from solitaire_agents.engine.calling import WORD, WORDS, Address, address_of, call, call_float
 from solitaire_agents.engine.simulator import (
     WINS,
-    Rules,
+    KernelAddresses,
     Simulator,
+    addresses_of,
     copy_words,
-    rules_of,
     simulator_of,
     whole_node,
 )
@@ -47,14 +47,14 @@ class _Stack(NamedTuple):
 
 
 @inlined
-def _order_by_progress(rules: Rules, stack: _Stack, depth: int, total: int) -> None:
+def _order_by_progress(kernels: KernelAddresses, stack: _Stack, depth: int, total: int) -> None:
     """Without a kit's advice, try first the moves that gain the most."""
     child, moves, gains = stack.path[depth + 1], stack.moves, stack.gains
     for index in range(total):
         copy_words(stack.path[depth], child, len(child))
         move, place = moves[index], index
-        call(rules.play, child, stack.world, move)
-        gain = call_float(rules.progress, child, stack.world)
+        call(kernels.play, child, stack.world, move)
+        gain = call_float(kernels.progress, child, stack.world)
         while place and gains[place - 1] < gain:
             moves[place], gains[place] = moves[place - 1], gains[place - 1]
             place -= 1
@@ -63,7 +63,7 @@ def _order_by_progress(rules: Rules, stack: _Stack, depth: int, total: int) -> N
 
 @kernel
 def _search(
-    rules: Rules, advise: Address, stack: _Stack, keys: Words, seen: Words, stop: int
+    kernels: KernelAddresses, advise: Address, stack: _Stack, keys: Words, seen: Words, stop: int
 ) -> int:
     """Carry on until the search is decided, or `stop` positions have been visited."""
     path, pending, counters = stack.path, stack.pending, stack.counters
@@ -73,21 +73,21 @@ def _search(
         node, stack.line[depth] = path[depth], move
         if depth:
             copy_words(path[depth - 1], node, len(node))
-            if call(rules.play, node, stack.world, move) & WINS:
+            if call(kernels.play, node, stack.world, move) & WINS:
                 counters[_DEPTH] = depth
                 return SOLVED
-        call(rules.key, node, stack.world, keys[counters[_VISITED]])
+        call(kernels.key, node, stack.world, keys[counters[_VISITED]])
         if not add_row(seen, keys, keys.shape[1], counters[_VISITED]):
             continue
         counters[_VISITED] += 1
-        total = call(rules.legal, node, stack.world, stack.moves)
+        total = call(kernels.legal, node, stack.world, stack.moves)
         if total and (depth + 1 == len(path) or counters[_PENDING] + total > len(pending)):
             counters[_CUT] = 1
             continue
         if total > 1 and advise:
             total = call(advise, node, stack.moves, total)
         elif total > 1:
-            _order_by_progress(rules, stack, depth, total)
+            _order_by_progress(kernels, stack, depth, total)
         for index in range(total - 1, -1, -1):
             pending[counters[_PENDING], 0] = depth + 1
             pending[counters[_PENDING], 1] = stack.moves[index]
@@ -100,7 +100,7 @@ def _search(
 class _DepthFirst:
     def __init__(self, simulator: Simulator, advice: Any, state: Words, depth: int) -> None:
         actions = len(simulator.moves)
-        self._rules = rules_of(simulator, "legal", "play", "progress", "key")
+        self._kernels = addresses_of(simulator, "legal", "play", "progress", "key")
         self._advise = address_of(advice, WORDS, WORDS, WORD) if advice else 0
         self._stack = _Stack(
             np.empty((depth + 1, len(state)), np.int64),
@@ -122,7 +122,7 @@ class _DepthFirst:
         return room
 
     def advance(self, stop: int) -> tuple[int, int]:
-        standing = _search(self._rules, self._advise, self._stack, self._keys, self._seen, stop)
+        standing = _search(self._kernels, self._advise, self._stack, self._keys, self._seen, stop)
         return standing, int(self._stack.counters[_VISITED])
 
     def winning_line(self) -> list[int]:

@@ -71,8 +71,8 @@ class Guidance:
         room = guide.simulator.world_size + (
             self.value_features.space if self.value_features else 0
         )
-        world = np.zeros(max(room, len(guide.desk.world)), np.int64)
-        return guide._replace(desk=guide.desk._replace(world=world))
+        world = np.zeros(max(room, len(guide.context.world)), np.int64)
+        return guide._replace(context=guide.context._replace(world=world))
 
     def _batched(self, most: int | None) -> tuple[BatchedNetwork | None, EvaluationBudget | None]:
         if not isinstance(self.scorer, CheckedNetwork):
@@ -119,7 +119,7 @@ class Guidance:
         """Terms that measure the reward, and how much of their result has been earned already."""
         kernel = None if self.reward == "win" else self.guide.simulator.score_kernel(self.reward)
         self.forget_orders()
-        so_far = kernel(root.node, self.guide.desk.world) if kernel else 0.0
+        so_far = kernel(root.node, self.guide.context.world) if kernel else 0.0
         return Terms(seed, score=self._reward_score, bonus=self.bonus), so_far
 
     @contextmanager
@@ -145,8 +145,8 @@ class Guidance:
             if self.budget:
                 self.budget.played += results.size
             return results
-        desk, results = self.guide.desk, np.empty((len(nodes), len(lines)))
-        rollouts.play_out(desk, self._stack, terms, self._value, nodes, lines, at, results)
+        context, results = self.guide.context, np.empty((len(nodes), len(lines)))
+        rollouts.play_out(context, self._stack, terms, self._value, nodes, lines, at, results)
         return results
 
     # A kit may override these.

@@ -4,14 +4,14 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from solitaire_agents.engine.simulator import Rules, Simulator, rules_of, simulator_of
+from solitaire_agents.engine.simulator import KernelAddresses, Simulator, addresses_of, simulator_of
 from solitaire_agents.kit import kit_for
 from solitaire_agents.network.archive import Archive
 from solitaire_agents.network.catalog import fitting_archive, shipped_archive, shipped_files
 from solitaire_agents.network.encoder import features_for
 from solitaire_agents.network.player import NetworkAgent, network_of
 from solitaire_agents.network.protocol import CheckedNetwork, as_network
-from solitaire_agents.network.scoring import Desk, new_desk, no_network
+from solitaire_agents.network.scoring import Context, new_context, no_network
 from solitaire_envs import Game
 
 Scorer = Archive | CheckedNetwork | None
@@ -20,7 +20,7 @@ Scorer = Archive | CheckedNetwork | None
 
 class Guide(NamedTuple):
     simulator: Simulator
-    desk: Desk
+    context: Context
 
 
 def scorer_for(game: Game, given: Any, reward: str) -> Scorer:
@@ -55,5 +55,5 @@ def guide_for(game: Game, scorer: Scorer) -> Guide:
     elif scorer and kit_for(game).features:
         reduced = features_for(game).simulator(game)
         simulator = reduced if reduced.fill else simulator
-    rules = rules_of(simulator, *Rules._fields)
-    return Guide(simulator, new_desk(simulator, rules, features, network))
+    kernels = addresses_of(simulator, *KernelAddresses._fields)
+    return Guide(simulator, new_context(simulator, kernels, features, network))

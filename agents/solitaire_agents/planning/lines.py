@@ -10,7 +10,7 @@ import numpy as np
 from solitaire_agents.engine.calling import call
 from solitaire_agents.engine.simulator import copy_words, digest
 from solitaire_agents.kit import SearchSettings
-from solitaire_agents.network.scoring import Desk, score_moves, shortlist, to_probabilities
+from solitaire_agents.network.scoring import Context, score_moves, shortlist, to_probabilities
 from solitaire_agents.planning.batched import BatchedNetwork
 from solitaire_agents.planning.guide import Guide
 from solitaire_agents.planning.rollouts import take_logits
@@ -52,36 +52,38 @@ class Step(NamedTuple):
 
 
 @kernel
-def hash_of(desk: Desk, node: Words, key: Words) -> int:
-    call(desk.rules.key, node, desk.world, key)
+def hash_of(context: Context, node: Words, key: Words) -> int:
+    call(context.kernels.key, node, context.world, key)
     return digest(key, len(key), 0) | 1
 
 
 @kernel
-def _expand(desk: Desk, node: Words, allowed: Bools, logits: Floats, key: Words, out: Words) -> int:
-    """Play each `allowed` move worth a thought, and count them. `desk` has their probabilities.
+def _expand(
+    context: Context, node: Words, allowed: Bools, logits: Floats, key: Words, out: Words
+) -> int:
+    """Play each `allowed` move worth a thought, and count them. `context` has their probabilities.
 
     A row of `out` is the move, its outcome, and its position's hash and node.
     """
     total = best = 0
-    for index in range(call(desk.rules.legal, node, desk.world, desk.moves)):
-        desk.moves[total] = desk.moves[index]
-        total += allowed[desk.moves[index]]
-    total = shortlist(desk, node, total)
+    for index in range(call(context.kernels.legal, node, context.world, context.moves)):
+        context.moves[total] = context.moves[index]
+        total += allowed[context.moves[index]]
+    total = shortlist(context, node, total)
     for index in range(total):
-        desk.scores[index] = 0.0
-    if total > 1 and desk.network.blocks:
-        best = score_moves(desk, node, total)
+        context.scores[index] = 0.0
+    if total > 1 and context.network.blocks:
+        best = score_moves(context, node, total)
     elif total > 1 and len(logits):
-        total = take_logits(desk, logits, total)
+        total = take_logits(context, logits, total)
         for index in range(total):
-            best = index if desk.scores[index] > desk.scores[best] else best
-    to_probabilities(desk.scores, total, best)
+            best = index if context.scores[index] > context.scores[best] else best
+    to_probabilities(context.scores, total, best)
     for index in range(total):
-        child, out[index, 0] = out[index][3:], desk.moves[index]
+        child, out[index, 0] = out[index][3:], context.moves[index]
         copy_words(node, child, len(node))
-        out[index, 1] = call(desk.rules.play, child, desk.world, desk.moves[index])
-        out[index, 2] = hash_of(desk, child, key)
+        out[index, 1] = call(context.kernels.play, child, context.world, context.moves[index])
+        out[index, 2] = hash_of(context, child, key)
     return total
 
 
@@ -91,7 +93,7 @@ class Lister:
     def __init__(
         self, guide: Guide, settings: SearchSettings, network: BatchedNetwork | None = None
     ) -> None:
-        self._simulator, self._desk = guide
+        self._simulator, self._context = guide
         self._settings, self._network = settings, network
         moves, blank = self._simulator.moves, self._simulator.blank
         self.any_move = np.ones(len(moves), np.bool_)
@@ -108,18 +110,18 @@ class Lister:
     def _steps(self, node: Moves | Words, path: Moves, allowed: Bools | None = None) -> list[Step]:
         if self._network and path not in self._logits:
             self._ask([(path, node)])
-        desk, logits = self._desk, self._logits.get(path, _NO_LOGITS)
+        context, logits = self._context, self._logits.get(path, _NO_LOGITS)
         allowed = self.any_move if allowed is None else allowed
-        total = _expand(desk, np.asarray(node), allowed, logits, self._key, self._rows)
-        rows = zip(desk.scores[:total].tolist(), self._rows[:total].tolist(), strict=True)
+        total = _expand(context, np.asarray(node), allowed, logits, self._key, self._rows)
+        rows = zip(context.scores[:total].tolist(), self._rows[:total].tolist(), strict=True)
         return [Step(chance, tuple(row[3:]), *row[:3]) for chance, row in rows]
 
     def _ask(self, positions: Sequence[tuple[Moves, Moves | Words]]) -> None:
         """Get the network's logits at the ends of some paths, where there is a choice of moves."""
         assert self._network
-        desk, asked = self._desk, {}
+        context, asked = self._context, {}
         for path, node in positions:
-            if self._simulator.legal(words := np.array(node), desk.world, desk.moves) > 1:
+            if self._simulator.legal(words := np.array(node), context.world, context.moves) > 1:
                 asked[path] = words
             else:
                 self._logits[path] = _NO_LOGITS
@@ -146,8 +148,8 @@ class Lister:
         """
         frontier: list[tuple[float, Moves, Step]]
         frontier = sorted((-math.log(step.chance), (step.move,), step) for step in steps)
-        node, world = self._root.node, self._desk.world
-        seen, lines, passed = {hash_of(self._desk, node, self._key)}, dict[int, Line](), []
+        node, world = self._root.node, self._context.world
+        seen, lines, passed = {hash_of(self._context, node, self._key)}, dict[int, Line](), []
         while frontier and len(lines) < wanted:
             cost, moves, last = heapq.heappop(frontier)
             if last.hashed in seen:

@@ -11,7 +11,7 @@ import numpy as np
 from solitaire_agents.engine.calling import Address, call, call_float
 from solitaire_agents.engine.simulator import SHOWED, WINS, Simulator, copy_words, digest
 from solitaire_agents.kit import SearchSettings
-from solitaire_agents.network.scoring import Desk, is_legal, list_moves, score_moves
+from solitaire_agents.network.scoring import Context, is_legal, list_moves, score_moves
 from solitaire_agents.planning.values import ValueNetwork, describe, predict
 from solitaire_envs.arrays import Doubles, Floats, Words
 from solitaire_envs.compiled import inlined, kernel
@@ -89,9 +89,9 @@ def new_stack(simulator: Simulator, settings: SearchSettings, caches_orders: boo
 
 
 @inlined
-def _seen_before(desk: Desk, stack: Stack, node: Words) -> bool:
+def _seen_before(context: Context, stack: Stack, node: Words) -> bool:
     """A forgetful set of positions. It only saves effort, so a clash does no harm."""
-    call(desk.rules.key, node, desk.world, stack.key)
+    call(context.kernels.key, node, context.world, stack.key)
     hashed = digest(stack.key, len(stack.key), stack.cursor[SALT])
     slot = (hashed >> (64 - _MEMORY_BITS)) & (len(stack.memory) - 1)
     known, stack.memory[slot] = stack.memory[slot] == hashed, hashed
@@ -99,30 +99,30 @@ def _seen_before(desk: Desk, stack: Stack, node: Words) -> bool:
 
 
 @inlined
-def take_logits(desk: Desk, logits: Floats, total: int) -> int:
+def take_logits(context: Context, logits: Floats, total: int) -> int:
     """Give the listed moves their scores, drop those that the logits rule out, and count them."""
     best, kept = -np.inf, 0
     for index in range(total):
-        best = max(best, logits[desk.moves[index]])
+        best = max(best, logits[context.moves[index]])
     for index in range(total):
-        move = desk.moves[index]
+        move = context.moves[index]
         if best - logits[move] < _RULED_OUT:
-            desk.moves[kept], desk.scores[kept] = move, logits[move]
+            context.moves[kept], context.scores[kept] = move, logits[move]
             kept += 1
     return kept
 
 
 @inlined
-def _order_moves(desk: Desk, stack: Stack, depth: int, has_logits: bool) -> bool:
+def _order_moves(context: Context, stack: Stack, depth: int, has_logits: bool) -> bool:
     """Fill a frame's untried moves, unless that has to wait for logits."""
-    node, moves, scores = stack.nodes[depth], desk.moves, desk.scores
-    total = list_moves(desk, node)
-    if total > 1 and desk.network.blocks:
-        score_moves(desk, node, total)
+    node, moves, scores = stack.nodes[depth], context.moves, context.scores
+    total = list_moves(context, node)
+    if total > 1 and context.network.blocks:
+        score_moves(context, node, total)
     elif total > 1 and len(stack.logits):
         if not has_logits:
             return False
-        total = take_logits(desk, stack.logits, total)
+        total = take_logits(context, stack.logits, total)
     elif total > 1:
         for index in range(total):
             scores[index] = splitmix(stack.cursor[SALT], depth * len(moves) + index + 1, 1 << 20)
@@ -138,7 +138,7 @@ def _order_moves(desk: Desk, stack: Stack, depth: int, has_logits: bool) -> bool
 
 
 @inlined
-def _list_untried(desk: Desk, stack: Stack, depth: int, seed: int, has_logits: bool) -> bool:
+def _list_untried(context: Context, stack: Stack, depth: int, seed: int, has_logits: bool) -> bool:
     """The same, through the cache. The node's key is in `stack`."""
     orders, untried, frame = stack.orders, stack.untried[depth], stack.frames[depth]
     hashed = digest(stack.key, len(stack.key), seed) if len(orders) else 0
@@ -148,7 +148,7 @@ def _list_untried(desk: Desk, stack: Stack, depth: int, seed: int, has_logits: b
         for index in range(_PACKED):
             untried[index] = (orders[slot, 1] >> (8 * (index + 1))) & 255
         return True
-    if not _order_moves(desk, stack, depth, has_logits):
+    if not _order_moves(context, stack, depth, has_logits):
         return False
     if len(orders):
         packed = frame[_LEFT]
@@ -171,19 +171,19 @@ def reach(stack: Stack, terms: Terms, worth: float) -> None:
 
 
 @inlined
-def worth_of(desk: Desk, terms: Terms, node: Words, won: bool) -> float:
+def worth_of(context: Context, terms: Terms, node: Words, won: bool) -> float:
     """Of a game that has ended."""
     if terms.score:
-        return call_float(terms.score, node, desk.world) + (terms.bonus if won else 0.0)
+        return call_float(terms.score, node, context.world) + (terms.bonus if won else 0.0)
     if won:
         return 1.0
     if terms.progress:
-        return terms.progress * call_float(desk.rules.progress, node, desk.world)
+        return terms.progress * call_float(context.kernels.progress, node, context.world)
     return 0.0
 
 
 @kernel
-def begin(desk: Desk, stack: Stack, terms: Terms, line: Words, salt: int) -> None:
+def begin(context: Context, stack: Stack, terms: Terms, line: Words, salt: int) -> None:
     """Play `line` in `nodes[0]`, and make ready a rollout from there. The line may be padded with
     -1. One that goes on after a card has shown is followed while it is legal."""
     node, cursor, outcome = stack.nodes[0], stack.cursor, 0
@@ -191,18 +191,18 @@ def begin(desk: Desk, stack: Stack, terms: Terms, line: Words, salt: int) -> Non
     cursor[STATUS], cursor[BACKTRACKS], cursor[SALT] = RUNNING, terms.backtracks, salt
     stack.tally[RESULT], stack.tally[WEIGHT] = -np.inf, 1.0
     for step in range(len(line)):
-        if line[step] < 0 or (outcome and not is_legal(desk, node, line[step])):
+        if line[step] < 0 or (outcome and not is_legal(context, node, line[step])):
             break
-        outcome |= call(desk.rules.play, node, desk.world, line[step])
+        outcome |= call(context.kernels.play, node, context.world, line[step])
         if len(stack.path):
             stack.path[step], cursor[LINE] = line[step], step + 1
     if outcome & WINS:
-        stack.tally[RESULT], cursor[STATUS] = worth_of(desk, terms, node, True), FINISHED
-    call(desk.rules.key, node, desk.world, stack.key)
+        stack.tally[RESULT], cursor[STATUS] = worth_of(context, terms, node, True), FINISHED
+    call(context.kernels.key, node, context.world, stack.key)
 
 
 @kernel
-def advance(desk: Desk, stack: Stack, terms: Terms, horizon: int) -> int:
+def advance(context: Context, stack: Stack, terms: Terms, horizon: int) -> int:
     """Play on until the rollout finishes or pauses, and give its status.
 
     At a dead end it takes moves back. That is fair as far as the last card shown. Going further
@@ -211,14 +211,14 @@ def advance(desk: Desk, stack: Stack, terms: Terms, horizon: int) -> int:
     nodes, frames, cursor = stack.nodes, stack.frames, stack.cursor
     status, depth, arrived, descending = cursor[STATUS], cursor[DEPTH], True, True
     while status != FINISHED:
-        if arrived and not _list_untried(desk, stack, depth, terms.seed, status == NEEDS_LOGITS):
+        if arrived and not _list_untried(context, stack, depth, terms.seed, status == NEEDS_LOGITS):
             status = NEEDS_LOGITS
             break
         status, arrived = RUNNING, False
         if frames[depth, _LEFT] == 0 or depth + 1 == len(nodes):
             # A score may fall as well as rise, so it counts only where a game really stops.
             if descending or not terms.score:
-                reach(stack, terms, worth_of(desk, terms, nodes[depth], False))
+                reach(stack, terms, worth_of(context, terms, nodes[depth], False))
             cursor[BACKTRACKS] -= 1
             if depth and frames[depth, _SHOWED]:
                 stack.tally[WEIGHT] *= terms.hindsight
@@ -229,11 +229,11 @@ def advance(desk: Desk, stack: Stack, terms: Terms, horizon: int) -> int:
         frames[depth, _LEFT] -= 1
         child, move = nodes[depth + 1], stack.untried[depth, frames[depth, _LEFT]]
         copy_words(nodes[depth], child, len(child))
-        outcome = call(desk.rules.play, child, desk.world, move)
+        outcome = call(context.kernels.play, child, context.world, move)
         if outcome & terms.goal:
-            reach(stack, terms, worth_of(desk, terms, child, True))
+            reach(stack, terms, worth_of(context, terms, child, True))
             status = FINISHED
-        elif not _seen_before(desk, stack, child):
+        elif not _seen_before(context, stack, child):
             if len(stack.path):
                 stack.path[cursor[LINE] + depth] = move
             depth, arrived, descending = depth + 1, True, True
@@ -247,17 +247,17 @@ def advance(desk: Desk, stack: Stack, terms: Terms, horizon: int) -> int:
 
 
 @inlined
-def floor_of(desk: Desk, terms: Terms, node: Words) -> float:
+def floor_of(context: Context, terms: Terms, node: Words) -> float:
     """What a value network's estimate starts from: the score so far, or no win."""
-    return call_float(terms.score, node, desk.world) if terms.score else 0.0
+    return call_float(terms.score, node, context.world) if terms.score else 0.0
 
 
 @kernel
-def finish_by_value(desk: Desk, stack: Stack, terms: Terms, value: ValueNetwork) -> None:
+def finish_by_value(context: Context, stack: Stack, terms: Terms, value: ValueNetwork) -> None:
     """End a rollout that is at its horizon."""
     node = stack.nodes[stack.cursor[DEPTH]]
-    share = predict(value.network, value.rows, describe(value, node, desk.world, value.rows))
-    floor = floor_of(desk, terms, node)
+    share = predict(value.network, value.rows, describe(value, node, context.world, value.rows))
+    floor = floor_of(context, terms, node)
     reach(stack, terms, floor + share * (value.most - floor))
     stack.cursor[STATUS] = FINISHED
 
@@ -269,7 +269,7 @@ def salt_of(sample: int, line: int) -> int:
 
 @kernel
 def play_out(
-    desk: Desk,
+    context: Context,
     stack: Stack,
     terms: Terms,
     value: ValueNetwork,
@@ -285,10 +285,10 @@ def play_out(
     for slot in range(len(stack.memory)):
         stack.memory[slot] = 0
     for sample in range(len(results)):
-        call(desk.rules.arrange, roots[sample], desk.world, terms.seed, first + sample)
+        call(context.kernels.arrange, roots[sample], context.world, terms.seed, first + sample)
         for line in range(len(lines)):
             copy_words(roots[sample], stack.nodes[0], roots.shape[1])
-            begin(desk, stack, terms, lines[line], salt_of(sample, line))
-            if advance(desk, stack, terms, terms.horizon) == AT_HORIZON:
-                finish_by_value(desk, stack, terms, value)
+            begin(context, stack, terms, lines[line], salt_of(sample, line))
+            if advance(context, stack, terms, terms.horizon) == AT_HORIZON:
+                finish_by_value(context, stack, terms, value)
             results[sample, line] = stack.tally[RESULT]

@@ -71,7 +71,7 @@ class SearchAgent:
             guidance = self.guidance_class(game, scorer, value_network, evaluations, reward)
             self.guidance, self._settings = guidance, self._settings_for(guidance)
             self._rollouts = self._settings.rollouts if rollouts is None else int(rollouts)
-            self._simulator, self._world = guidance.guide.simulator, guidance.guide.desk.world
+            self._simulator, self._world = guidance.guide.simulator, guidance.guide.context.world
             self._lister = self.lister_class(guidance.guide, self._settings, guidance.network)
             self.reseed(0)
             self._load_kernels()

@@ -63,9 +63,9 @@ class BoardGuidance(Guidance):
         super().__init__(game, *options)
         self._quick = None
         if game.passes and self._is_shipped(self.scorer):
-            simulator, desk = guide_for(game, shipped_archive("scorer", game))
+            simulator, context = guide_for(game, shipped_archive("scorer", game))
             stack = rollouts.new_stack(simulator, kit_for(game).search, self.caches_orders)
-            self._quick = desk._replace(world=self.guide.desk.world), stack
+            self._quick = context._replace(world=self.guide.context.world), stack
 
     def _is_shipped(self, scorer: Any) -> bool:
         policy = self._scorer_for(None)

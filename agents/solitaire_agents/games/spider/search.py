@@ -52,7 +52,7 @@ class TreeGuidance(Guidance):
     def play_out(self, state: Words, nodes: Words, lines: Words, terms: Terms, at: int) -> Doubles:
         if self.scorer:
             return super().play_out(state, nodes, lines, terms, at)
-        simulator, world = self.guide.simulator, self.guide.desk.world
+        simulator, world = self.guide.simulator, self.guide.context.world
         score = simulator.score_kernel(self.reward) if terms.score else None
         results, actions = np.empty((len(nodes), len(lines))), lines.tolist()
         assert simulator.arrange

@@ -11,7 +11,7 @@ from solitaire_agents.learning.algorithms.reinforce.gradient import (
     add_position,
 )
 from solitaire_agents.network.lanes import WIDTH
-from solitaire_agents.network.scoring import Desk, Network, list_moves, score_moves
+from solitaire_agents.network.scoring import Context, Network, list_moves, score_moves
 from solitaire_agents.network.table import SECOND_LAYER, actor_arrays, actor_rows, aligned
 from solitaire_agents.planning import rollouts, values
 from solitaire_agents.planning.guidance import Guidance
@@ -31,12 +31,16 @@ _SHARE, _FLOOR, _WEIGHT, _RESULT = range(4)
 
 @kernel
 def _note(
-    desk: Desk, terms: Terms, value: ValueNetwork, node: Words, entry: Words, note: Doubles
+    context: Context, terms: Terms, value: ValueNetwork, node: Words, entry: Words, note: Doubles
 ) -> None:
-    total = entry[0] = values.describe(value, node, desk.world, value.rows)
+    total = entry[0] = values.describe(value, node, context.world, value.rows)
     copy_words(value.rows, entry[1:], total)
     note[_SHARE] = values.predict(value.network, value.rows, total)
-    note[_FLOOR], note[_WEIGHT], note[_RESULT] = rollouts.floor_of(desk, terms, node), 1.0, -np.inf
+    note[_FLOOR], note[_WEIGHT], note[_RESULT] = (
+        rollouts.floor_of(context, terms, node),
+        1.0,
+        -np.inf,
+    )
 
 
 @kernel
@@ -54,7 +58,7 @@ def _set_targets(notes: Doubles, result: float, most: float, trace: float, out: 
 
 @kernel
 def _replay(
-    desk: Desk,
+    context: Context,
     terms: Terms,
     value: ValueNetwork,
     node: Words,
@@ -65,34 +69,34 @@ def _replay(
     """Note each position in which a card has just shown. Gives their count, and the result."""
     noted = outcome = 0
     for move in moves:
-        outcome = call(desk.rules.play, node, desk.world, move)
+        outcome = call(context.kernels.play, node, context.world, move)
         if outcome & WINS:
             break
         if outcome & SHOWED and noted < len(notes):
-            _note(desk, terms, value, node, out.rows[noted], notes[noted])
+            _note(context, terms, value, node, out.rows[noted], notes[noted])
             noted += 1
-    return noted, rollouts.worth_of(desk, terms, node, outcome & WINS != 0)
+    return noted, rollouts.worth_of(context, terms, node, outcome & WINS != 0)
 
 
 @kernel
 def _roll(
-    desk: Desk, stack: Stack, terms: Terms, value: ValueNetwork, out: Examples, notes: Doubles
+    context: Context, stack: Stack, terms: Terms, value: ValueNetwork, out: Examples, notes: Doubles
 ) -> int:
     """The same for a rollout from `nodes[0]`. Gives the count of examples."""
     node, noted = stack.nodes[0], 0
     # The search also asks about unlikely lines, so the opening has a random move now and then.
     for step in range(splitmix(terms.seed, 1, _OPENING)):
-        total = list_moves(desk, node)
+        total = list_moves(context, node)
         if total == 0:
             break
         choice = splitmix(terms.seed, step + 2, total * _WHIM)
         if choice >= total:
-            choice = score_moves(desk, node, total)
-        call(desk.rules.play, node, desk.world, desk.moves[choice])
-    rollouts.begin(desk, stack, terms, stack.path[:0], terms.seed)
-    while rollouts.advance(desk, stack, terms, (noted + 1) % len(notes)) == AT_HORIZON:
+            choice = score_moves(context, node, total)
+        call(context.kernels.play, node, context.world, context.moves[choice])
+    rollouts.begin(context, stack, terms, stack.path[:0], terms.seed)
+    while rollouts.advance(context, stack, terms, (noted + 1) % len(notes)) == AT_HORIZON:
         note = notes[noted]
-        _note(desk, terms, value, stack.nodes[stack.cursor[DEPTH]], out.rows[noted], note)
+        _note(context, terms, value, stack.nodes[stack.cursor[DEPTH]], out.rows[noted], note)
         note[_WEIGHT], note[_RESULT] = stack.tally[WEIGHT], stack.tally[RESULT]
         noted += 1
     return noted
@@ -152,19 +156,19 @@ class RolloutValues(ValueModel):
         return Examples(self._noted.rows[:noted].copy(), out)
 
     def examples(self, start: Words, actions: Words, targets: Targets) -> Examples:
-        (simulator, desk), node = self._guidance.guide, self._stack.nodes[0]
-        simulator.enter(node, desk.world, start)
+        (simulator, context), node = self._guidance.guide, self._stack.nodes[0]
+        simulator.enter(node, context.world, start)
         terms, moves = self._terms(0, targets), simulator.moves[actions]
-        noted, result = _replay(desk, terms, self._value, node, moves, self._noted, self._notes)
+        noted, result = _replay(context, terms, self._value, node, moves, self._noted, self._notes)
         return self._finish(noted, result, targets)
 
     def practise(self, starts: Words, seed: int, targets: Targets) -> tuple[Examples, int]:
-        (simulator, desk), stack = self._guidance.guide, self._stack
+        (simulator, context), stack = self._guidance.guide, self._stack
         parts, wins = [], 0
         for number, start in enumerate(starts):
-            simulator.enter(stack.nodes[0], desk.world, start)
+            simulator.enter(stack.nodes[0], context.world, start)
             terms = self._terms(seed + number, targets)
-            noted = _roll(desk, stack, terms, self._value, self._noted, self._notes)
+            noted = _roll(context, stack, terms, self._value, self._noted, self._notes)
             parts.append(self._finish(noted, stack.tally[RESULT], targets))
             wins += int(stack.tally[RESULT] == self._value.most)
         return joined(parts), wins

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Meta
 
 from solitaire_agents.engine.calling import BYTES, WORDS, address_of
-from solitaire_agents.engine.simulator import Simulator, rules_of
+from solitaire_agents.engine.simulator import Simulator, addresses_of
 from solitaire_agents.learning.adam import Adam
 from solitaire_agents.learning.algorithm import Algorithm, Arrays, Resources, Update
 from solitaire_agents.learning.algorithms.reinforce import games
@@ -19,7 +19,7 @@ from solitaire_agents.learning.plan import Plan
 from solitaire_agents.learning.settings import Fraction, Settings, Weight
 from solitaire_agents.network.catalog import plays_for_a_score
 from solitaire_agents.network.encoder import features_for
-from solitaire_agents.network.scoring import new_desk
+from solitaire_agents.network.scoring import new_context
 from solitaire_envs import FIRST_TRAINING_DEAL, Game
 from solitaire_envs.arrays import Floats
 from solitaire_envs.deals.decks import in_order
@@ -94,16 +94,16 @@ class Reinforce(Algorithm):
 
     def _new_workspace(self, gradient: Floats) -> games.Workspace:
         simulator, weights = self._simulator, self._weights
-        rules = rules_of(simulator, "enter", "legal", "play", "progress")
-        desk = new_desk(simulator, rules, self._features, weights.actor())
+        kernels = addresses_of(simulator, "enter", "legal", "play", "progress")
+        context = new_context(simulator, kernels, self._features, weights.actor())
         return games.Workspace(
-            desk,
+            context,
             weights.critic(),
             Gradients(gradient[: weights.split], gradient[weights.split :], weights.transposed),
             self.game.blank_state(),
             simulator.blank.copy(),
             np.empty(len(self.game.deck), np.uint8),
-            np.empty((_LOG_ROWS, desk.rows.shape[1]), np.int64),
+            np.empty((_LOG_ROWS, context.rows.shape[1]), np.int64),
             np.empty((_LOG_ROWS, games.NOTES)),
             np.empty((self._settings.tries, games.RESULTS)),
             np.zeros(games.TOTALS),

@@ -17,7 +17,7 @@ from solitaire_agents.learning.algorithms.reinforce.gradient import (
     value_of,
 )
 from solitaire_agents.network.scoring import (
-    Desk,
+    Context,
     Network,
     list_moves,
     score_moves,
@@ -55,7 +55,7 @@ class Method(NamedTuple):
 class Workspace(NamedTuple):
     """All that one thread needs."""
 
-    desk: Desk
+    context: Context
     critic: Network
     """With no blocks, the games on one deal are one another's baseline."""
     gradients: Gradients
@@ -69,23 +69,23 @@ class Workspace(NamedTuple):
 
 
 @inlined
-def _sample(desk: Desk, total: int, draw: float) -> int:
+def _sample(context: Context, total: int, draw: float) -> int:
     chosen = 0
     for index in range(total):
         chosen = index if draw >= 0 else chosen
-        draw -= desk.scores[index]
+        draw -= context.scores[index]
     return chosen
 
 
 @inlined
 def _log_decision(work: Workspace, total: int, chosen: int, at: int) -> int:
     """Log a decision at row `at`, and give the next free row."""
-    desk, notes, entropy, row = work.desk, work.notes, 0.0, at + 1
-    copy_words(desk.rows[len(desk.moves)], work.log[at], desk.describer.position_features)
+    context, notes, entropy, row = work.context, work.notes, 0.0, at + 1
+    copy_words(context.rows[len(context.moves)], work.log[at], context.describer.position_features)
     for index in range(total):
-        chance = desk.scores[index]
+        chance = context.scores[index]
         if abs((index == chosen) - chance) > 1e-3:
-            copy_words(desk.rows[index], work.log[row], desk.describer.move_features)
+            copy_words(context.rows[index], work.log[row], context.describer.move_features)
             notes[row, _CHOICE_SLOPE], notes[row, _ENTROPY_SLOPE] = (
                 (index == chosen) - chance,
                 chance,
@@ -102,32 +102,32 @@ def _log_decision(work: Workspace, total: int, chosen: int, at: int) -> int:
 @kernel
 def _play(work: Workspace, method: Method, seed: int, game: int, logged: int) -> int:
     """Play and log a game from `state`. It fills `results[game]`, and gives the next free row."""
-    desk, node, won, previous = work.desk, work.node, False, -1
-    call(desk.rules.enter, node, desk.world, work.state)
+    context, node, won, previous = work.context, work.node, False, -1
+    call(context.kernels.enter, node, context.world, work.state)
     for step in range(method.step_limit):
-        total, chosen = list_moves(desk, node), 0
+        total, chosen = list_moves(context, node), 0
         if total == 0:
             break
         if total > 1:
-            to_probabilities(desk.scores, total, score_moves(desk, node, total))
-            chosen = _sample(desk, total, splitmix(seed, game << 32 | step, 1 << 30) / (1 << 30))
+            to_probabilities(context.scores, total, score_moves(context, node, total))
+            chosen = _sample(context, total, splitmix(seed, game << 32 | step, 1 << 30) / (1 << 30))
             if logged + total < len(work.log):
                 following = _log_decision(work, total, chosen, logged)
                 work.notes[logged, _GAME] = game
                 if work.critic.blocks:
                     work.notes[logged, _PROGRESS] = call_float(
-                        desk.rules.progress, node, desk.world
+                        context.kernels.progress, node, context.world
                     )
                     work.notes[logged, _ADVANTAGE], previous = previous, logged
                 if work.critic.blocks or following > logged + 1:
                     logged = following
         work.totals[STEPS] += 1
-        won = call(desk.rules.play, node, desk.world, desk.moves[chosen]) & WINS != 0
+        won = call(context.kernels.play, node, context.world, context.moves[chosen]) & WINS != 0
         if won:
             break
     result = work.results[game]
     result[_IS_WON], result[_LAST_DECISION] = won, previous
-    result[_REACHED] = call_float(desk.rules.progress, node, desk.world)
+    result[_REACHED] = call_float(context.kernels.progress, node, context.world)
     if won and method.win:
         result[_REACHED] = 1.0
     return logged
@@ -141,29 +141,29 @@ def _chance(score: float) -> float:
 @kernel
 def _play_by_move_values(work: Workspace, method: Method, seed: int) -> int:
     """Play and log a game in which scores are chances of winning, with their TD(lambda) errors."""
-    desk, node, notes, logged, won = work.desk, work.node, work.notes, 0, False
-    call(desk.rules.enter, node, desk.world, work.state)
+    context, node, notes, logged, won = work.context, work.node, work.notes, 0, False
+    call(context.kernels.enter, node, context.world, work.state)
     for step in range(min(method.step_limit, len(notes) // 2)):
-        total, chosen = list_moves(desk, node), 0
+        total, chosen = list_moves(context, node), 0
         if total == 0:
             break
         if total > 1:
-            best = score_moves(desk, node, total)
-            top = desk.scores[best]
-            to_probabilities(desk.scores, total, best)
-            chosen = _sample(desk, total, splitmix(seed, step, 1 << 30) / (1 << 30))
-            score = top + np.log(desk.scores[chosen] / desk.scores[best])
-            copy_words(desk.rows[-1], work.log[logged], desk.describer.position_features)
-            copy_words(desk.rows[chosen], work.log[logged + 1], desk.describer.move_features)
+            best = score_moves(context, node, total)
+            top = context.scores[best]
+            to_probabilities(context.scores, total, best)
+            chosen = _sample(context, total, splitmix(seed, step, 1 << 30) / (1 << 30))
+            score = top + np.log(context.scores[chosen] / context.scores[best])
+            copy_words(context.rows[-1], work.log[logged], context.describer.position_features)
+            copy_words(context.rows[chosen], work.log[logged + 1], context.describer.move_features)
             notes[logged, _MOVES], notes[logged, _PROGRESS] = 1, _chance(top)
             notes[logged, _ADVANTAGE] = -_chance(score)
             notes[logged + 1, _CHOICE_SLOPE], notes[logged + 1, _ENTROPY_SLOPE] = 1.0, 0.0
             logged += 2
         work.totals[STEPS] += 1
-        won = call(desk.rules.play, node, desk.world, desk.moves[chosen]) & WINS != 0
+        won = call(context.kernels.play, node, context.world, context.moves[chosen]) & WINS != 0
         if won:
             break
-    reached = call_float(desk.rules.progress, node, desk.world)
+    reached = call_float(context.kernels.progress, node, context.world)
     target = 1.0 if won else method.shaping * reached**8
     for at in range(logged - 2, -1, -2):
         notes[at, _ADVANTAGE] += target
@@ -177,7 +177,7 @@ def _advantages_by_critic(work: Workspace, method: Method, game: int) -> None:
     """Go back through a game's decisions, which `_play` has linked, with generalised advantages."""
     result = work.results[game]
     at, later, reached = int(result[_LAST_DECISION]), method.win * result[_IS_WON], result[_REACHED]
-    size, advantage = work.desk.describer.position_features, 0.0
+    size, advantage = work.context.describer.position_features, 0.0
     while at >= 0:
         value, note = value_of(work.critic, work.log[at], size), work.notes[at]
         error = method.shaping * (reached - note[_PROGRESS]) + method.gamma * later - value
@@ -204,7 +204,7 @@ def _advantages_by_other_tries(work: Workspace, method: Method, games: int, logg
 
 @kernel
 def _add_gradients(work: Workspace, entropy: float, logged: int) -> None:
-    network, describer, notes, at = work.desk.network, work.desk.describer, work.notes, 0
+    network, describer, notes, at = work.context.network, work.context.describer, work.notes, 0
     while at < logged:
         stop, shared = at + 1 + int(notes[at, _MOVES]), False
         for row in range(at + 1, stop):
@@ -254,19 +254,19 @@ def learn_from_teacher(work: Workspace, states: Words, moves: Words, returns: Do
     """Add the gradient of the log-likelihood of a teacher's moves, where the network has them.
 
     Any critic learns the returns."""
-    desk = work.desk
+    context = work.context
     for example in range(len(states)):
-        call(desk.rules.enter, work.node, desk.world, states[example])
-        total, chosen = list_moves(desk, work.node), -1
+        call(context.kernels.enter, work.node, context.world, states[example])
+        total, chosen = list_moves(context, work.node), -1
         for index in range(total):
-            chosen = index if desk.moves[index] == moves[example] else chosen
+            chosen = index if context.moves[index] == moves[example] else chosen
         if total > 1 and chosen >= 0 and total < len(work.log):
-            to_probabilities(desk.scores, total, score_moves(desk, work.node, total))
-            work.totals[LOSS] -= np.log(desk.scores[chosen])
+            to_probabilities(context.scores, total, score_moves(context, work.node, total))
+            work.totals[LOSS] -= np.log(context.scores[chosen])
             logged = _log_decision(work, total, chosen, 0)
             work.notes[0, _ADVANTAGE] = 1.0
             _add_gradients(work, 0.0, logged)
             if work.critic.blocks:
-                position, size = work.log[0], desk.describer.position_features
+                position, size = work.log[0], context.describer.position_features
                 error = returns[example] - value_of(work.critic, position, size)
                 add_value(work.critic, position, size, error, work.gradients)
