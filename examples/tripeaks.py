@@ -119,6 +119,7 @@ class TriPeaks(Game):
     layout = LAYOUT
     kernels = Kernels(start, play, observe, score)
     action_names = (*(f"{card_name(card)}>W" for card in range(52)), "draw")
+    notation = "7H>W plays the seven of hearts onto the waste."
     card_view = view.CardView(locate, (*PLAYS, DRAWING))
 
     def blank_state(self):

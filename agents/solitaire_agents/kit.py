@@ -123,7 +123,7 @@ class Kit:
             agents={name: make for name, make in self.agents.items() if name not in planners},
             features=tuple(features.for_other_rules(game) for features in self.features),
             folder=self.folder,
-            interchangeable=self.interchangeable,
+            interchangeable=(*self.interchangeable, "moves"),  # forward moves may no longer hold
             search=self.search if self.search == _EMPTY.search else search,
             solver_budget=self.solver_budget,
             adapter=self.adapter,
@@ -180,6 +180,7 @@ def has_rules_of(owner: Any, game: Game) -> bool:
     """Whether a game deals, moves and shows its cards as one of its base classes would."""
     if type(game) is owner or not hasattr(owner, "kernels"):
         return True
+    game = game.with_observation("full")
     if game.kernels[:3] != owner.kernels[:3]:
         return False
     for name in _DEALING_AND_MOVE_SETS.split():

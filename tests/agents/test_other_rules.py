@@ -14,7 +14,7 @@ from solitaire_envs.compiled import kernel
 from solitaire_envs.crossword import Crossword
 from solitaire_envs.freecell import FreeCell
 from solitaire_envs.game import LOST, STATUS
-from solitaire_envs.klondike import Klondike
+from solitaire_envs.klondike import DRAW, Klondike
 from solitaire_envs.spider import Spider
 from tests.support import GAMES, game_of, pick
 
@@ -169,6 +169,27 @@ def test_an_extension_brings_back_nothing_of_the_old_rules():
 
     register_kit(Mine, Kit(solver_budget=7), extend=True)
     assert is_general(Mine())
+
+
+@kernel
+def play_no_draws(state, action):
+    usual_play(state, action)
+    if action == DRAW:
+        state[STATUS] = LOST
+
+
+def test_forward_moves_cannot_hide_a_losing_table_move():
+    class NoDraws(Klondike):
+        kernels = Klondike.kernels._replace(play=play_no_draws)
+
+    assert NO_TWOS.table_rules.forward_rules == NO_TWOS
+    with pytest.warns(UserWarning, match="NoDraws has changed the rules so that the forward move"):
+        assert NoDraws().forward_rules == NoDraws()
+    game = NoDraws()
+    board = game.board(game.observe(game.deal_state(1))[0])
+    assert {chance.win_rate.value for chance in analyse_position(game, board, 10)} == {0.0}
+    observation, mask = game.observe(game.deal_state(1))
+    assert make_agent("search", game, 0, rollouts=40).act(observation, mask) != DRAW
 
 
 def test_a_critic_gives_no_value_under_other_rules():

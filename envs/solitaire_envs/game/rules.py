@@ -16,6 +16,7 @@ from solitaire_envs.cards import plain_spelling
 from solitaire_envs.deals.decks import Deal, DealFormat, Deck, text_of
 from solitaire_envs.game.card_piles import piles_seen
 from solitaire_envs.game.filling import deck_of, fillings
+from solitaire_envs.game.forward.replaying import unless_mismatched
 from solitaire_envs.game.kernels import WIN_REWARD, Kernels, Planning
 from solitaire_envs.game.layout import Layout
 from solitaire_envs.game.notation import notation_of, tidy
@@ -60,6 +61,10 @@ class Game(States, Observing, Wording, ABC):
         if hasattr(super(cls, cls), "kernels") and cls.kernels[1:3] != super(cls, cls).kernels[1:3]:
             for words in {"rules_text", "why_illegal", "why_no_action"} - set(vars(cls)):
                 setattr(cls, words, vars(Wording)[words])  # the parent's describe other rules
+            if "forward_rules" not in vars(cls):
+                cls.forward_rules = property(  # type: ignore[assignment, method-assign]
+                    lambda game: unless_mismatched(super(cls, game).forward_rules, game)
+                )
         # Inherited planning kernels would go on playing the old rules.
         owner = next(base for base in cls.__mro__ if "planning" in vars(base))
         if cls.planning and hasattr(owner, "kernels") and cls.kernels[1:3] != owner.kernels[1:3]:
