@@ -10,7 +10,7 @@ import pytest
 from solitaire_agents import Kit, register_kit
 from solitaire_agents.checking import run_checks
 from solitaire_agents.cli import main
-from solitaire_envs import Field, Layout, card_name
+from solitaire_envs import Field, Layout, as_text, card_name
 from solitaire_envs.compiled import kernel
 from solitaire_envs.klondike import DRAW, Klondike
 from tests.support import IDS, ROOT, pick
@@ -183,3 +183,15 @@ def test_forward_moves_must_be_playable_on_the_table():
 
     with pytest.raises(ValueError, match="which the table does not allow"):
         list(run_checks(NoDraws(moves="forward"), 1))
+
+
+@pytest.mark.parametrize("observation", ["full", "cards"])
+def test_a_users_game_plays_as_text(examples, observation):
+    env = as_text(gym.make("Example/TriPeaks-v0", observation=observation))
+    text, info = env.reset(seed=0)
+    assert env.unwrapped.game.rules_text in text
+    while info["legal_moves"]:
+        move = info["legal_moves"][0]
+        assert move == "draw" or move[:2] in text.partition("Legal moves")[0]
+        text, _, _, _, info = env.step(f"I'll play **{move}**.")
+        assert info["move"] == move

@@ -14,7 +14,7 @@ GOLF = "Solitaire/Golf-v0"
 
 
 def test_the_shares_match_a_count_by_hand(tmp_path):
-    bench(GOLF, ["random", "solver"], 6, tmp_path)
+    bench(GOLF, ["random"], 6, tmp_path)
     env = make("Golf-v0").unwrapped
     policy, rows = make_agent("policy", env), []
 
@@ -26,7 +26,7 @@ def test_the_shares_match_a_count_by_hand(tmp_path):
 
     for record in read_records(tmp_path)[1]:
         observation = env.reset(options={"deal": record.deal})[0]
-        for action in map(env.action_id, record.moves if record.agent == "random" else ()):
+        for action in map(env.action_id, record.moves):
             keeps.cache_clear()
             good = [keeps(each) for each in env.action_masks().nonzero()[0].tolist()]
             if any(good) and not all(good):
@@ -37,8 +37,8 @@ def test_the_shares_match_a_count_by_hand(tmp_path):
     shares = [result.kept, result.baselines["random"], result.baselines["policy"]]
     assert result.choices == len(rows) > 3
     assert [share.value for share in shares] == pytest.approx(np.mean(rows, axis=0))
-    assert grade(tmp_path, "solver", deals=3).kept.value == 1
-    assert grade(tmp_path, "solver", budget=1).undecided > 0
+    assert grade(tmp_path, deals=3).games == 3
+    assert grade(tmp_path, budget=1).undecided > result.undecided == 0
 
 
 def test_the_interval_allows_for_games_that_differ():

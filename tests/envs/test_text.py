@@ -93,7 +93,7 @@ def test_other_moves(env, reply, move):
         ("Legal moves: 7H>8S, AC>F, draw", "several"),
         (r"\boxed{7H>8S, AC>F}", "several"),
         ("I could draw, or play 7H>8S", "several"),
-        ("7H", "say which: 7H>8C or 7H>8S"),
+        ("7H", "Say which: 7H>8C or 7H>8S"),
         ("5C>6H", "not legal: 6H is not the top card"),
         (r"7H>8S is legal. \boxed{5C>6H}", "not legal"),
         ("5C>8C", "alternating colours"),

@@ -16,6 +16,7 @@ from solitaire_agents.cli import (
     check,
     compare,
     export,
+    grade,
     listing,
     play,
     serve,
@@ -42,6 +43,7 @@ app.command("suite")(suite.command)
 app.command("verify")(verify.command)
 app.command("compare")(compare.command)
 app.command("analyse")(analyse.command)
+app.command("grade")(grade.command)
 app.command("export")(export.command)
 app.command("solve")(solve.command)
 app.command("check")(check.command)

@@ -65,7 +65,7 @@ class TerminalGame:
             try:
                 reply = self.answer(line)
             except ValueError as error:
-                reply = f"{str(error)[:1].upper()}{str(error)[1:]}. Nothing has changed."
+                reply = f"{error}. Nothing has changed."
 
     def answer(self, line: str) -> str:
         """Carry out a line of input, or raise a ValueError and leave the game untouched."""

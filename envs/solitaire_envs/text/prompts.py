@@ -27,7 +27,7 @@ def with_rules(game: Game, text: str) -> str:
     """`text` after the rules, the notation, and how to read the table."""
     names = game.action_names
     notation = game.notation or f"Moves are written like {names[0]} or {names[-1]}."
-    legend = _PLACES if game.observation != "full" else _BOARD * bool(game.board_form)
+    legend = _BOARD if game.board_form else _PLACES * (game.observation != "full")
     parts = [
         f"You are playing {type(game).__name__} solitaire.\n{game.rules_text}",
         f"{_CARDS} {notation}",
@@ -44,17 +44,17 @@ def legal_names(game: Game, mask: Bools) -> list[str]:
 
 def position(game: Game, observation: Bytes, moves: list[str] | None) -> str:
     """The table, and then any `moves`."""
-    if game.observation != "full":
-        table = _known_places(game, observation)
-    elif game.board_form:
+    if game.board_form:
         table = str(game.board(observation))
+    elif game.observation != "full":
+        table = _known_places(game, observation)
     else:
         table = to_text(game.scene(game.sample_state(observation, 0))._replace(notes=()))
     return table.strip("\n") + (f"\n\nLegal moves: {', '.join(moves)}" if moves else "")
 
 
 def refusal(error: ValueError) -> str:
-    return f"Nothing has changed: {error}. {_ASK}"
+    return f"Refused: {error}. Nothing has changed. {_ASK}"
 
 
 def believed_state(game: Game, observation: Bytes) -> Words | None:

@@ -68,7 +68,7 @@ def read_move(
     if len(legal) == 1:
         return legal[0]
     if legal:
-        raise ValueError(f"say which: {' or '.join(game.action_names[a] for a in legal)}")
+        raise ValueError(f"Say which: {' or '.join(game.action_names[a] for a in legal)}")
     if not chosen.actions:
         source, _, target, _ = MoveParts.of(chosen.name)
         own = [name for name in game.action_names if name.startswith(f"{source}>")]
