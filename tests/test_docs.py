@@ -58,7 +58,7 @@ def test_the_documented_observation_is_the_real_one(name):
 def test_every_setting_is_documented():
     from solitaire_agents.learning.algorithms import ALGORITHMS
 
-    text = (ROOT / "docs/training.md").read_text()
+    text = (ROOT / "docs/training.md").read_text() + (ROOT / "docs/search.md").read_text()
     names = {name for kind in ALGORITHMS.values() for name in kind.settings_class.__struct_fields__}
     assert [name for name in names if f"`{name}`" not in text] == []
 

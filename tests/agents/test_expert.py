@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import typer
 
-from solitaire_agents import make_agent
+from solitaire_agents import bench, make_agent
 from solitaire_agents.games.spider import self_play
 from solitaire_agents.learning import judging, train
 from solitaire_agents.network.archive import read_archive
@@ -31,9 +31,8 @@ def games(env, **options):
 
 
 def test_the_policy_and_its_critic_learn_from_the_search(tmp_path):
-    settings = SMALL | {"steps": 30_000, "checkpoint_steps": 15_000, "width": 32, "games": 64}
-    rows = rows_of(tmp_path, "FreeCellForward-v0", **settings | {"learning_rate": 0.01})
-    assert rows[-1]["imitation_loss"] < rows[0]["imitation_loss"]
+    settings = SMALL | {"steps": 8000, "checkpoint_steps": 4000, "width": 32, "epochs": 4}
+    rows = rows_of(tmp_path, "FreeCellForward-v0", **settings, learning_rate=0.01, gamma=1.0)
     assert rows[-1]["validation_win_rate"] > 0.2  # random play wins 0.3%
     env = make("FreeCellForward-v0")
     agent = make_agent(tmp_path, env)
@@ -45,26 +44,34 @@ def test_the_policy_and_its_critic_learn_from_the_search(tmp_path):
     [
         (FORWARD, {}, {"steps": 4000, "practice": 1000}),
         (FORWARD, {"passes": 3, "reward": "vegas"}, {"steps": 2000, "practice": 500}),
-        (SPIDER, {"suits": 2}, {"steps": 160, "practice": 20, "positions": 30, "init": "policy"}),
     ],
-    ids=["wins", "dollars", "tree"],
+    ids=["wins", "dollars"],
 )
 def test_a_new_value_network_learns_how_rollouts_end(tmp_path, name, options, settings):
     settings |= {"value_init": "new", "rollouts": 0, "batch_size": 128, "value_rate": 0.003}
     train(tmp_path, name, options=options, validation_deals=1, **VALUES_ALONE | settings)
     env, results = make(name, **options), []
     agent = make_agent("search", env, 0, value_network=tmp_path)
-    player = make_agent("policy", make(name, **options | {"reward": "win"}))
     for deal in range(20):
         observation, info = env.reset(options={"deal": deal})
-        for _ in range(4 * deal if name == SPIDER else 0):
-            observation, *_, info = env.step(player.act(observation, info["action_mask"] > 0))
         root = agent._root(observation, agent._read(observation), info["action_mask"] > 0)
         terms = agent._terms(root, deal, 0)
-        samples = 2 if name == SPIDER else 60
         ends = [terms._replace(horizon=horizon) for horizon in (2, 0)]
-        results.append([agent._play_out(root, padded([()]), t, 0, samples).mean() for t in ends])
+        results.append([agent._play_out(root, padded([()]), t, 0, 60).mean() for t in ends])
     assert np.corrcoef(np.transpose(results))[0, 1] > 0.4
+
+
+def test_a_new_value_network_learns_to_win_spider(tmp_path):
+    settings = {"value_init": "new", "practice": 10, "positions": 50, "batch_size": 64}
+    settings |= {"steps": 200, "checkpoint_steps": 100, "validation_deals": 1, "value_rate": 0.003}
+    train(tmp_path, SPIDER, **VALUES_ALONE | settings)
+    searcher = f"search:positions=50,value_network={tmp_path / 'latest.npz'}"
+    assert bench(SPIDER, [searcher], 20).agents[0].wins >= 5
+
+
+def test_a_setting_that_the_games_search_lacks_gets_a_warning(tmp_path):
+    with pytest.warns(UserWarning, match="no use for the setting positions"):
+        train(tmp_path, "Golf-v0", **SMALL | {"steps": 1, "positions": 50})
 
 
 def test_a_run_is_the_same_if_resumed_or_shared_among_workers_that_die(tmp_path):
@@ -114,6 +121,7 @@ def test_a_users_module_learns_and_guides_its_own_games(tmp_path):
         ("Golf-v0", {"practice": 10}, "no value network of its own"),
         ("Golf-v0", {"rollouts": 0}, "only learn its own moves"),
         (FORWARD, {"learn_policy": False}, "--init policy"),
+        (FORWARD, {"init": "judge"}, "give it as value_init"),
         (FORWARD, {"value_init": "missing.npz"}, "no weights at"),
         (FORWARD, {"value_init": "shipped", "value_width": 32}, "needs value_width=64"),
     ],

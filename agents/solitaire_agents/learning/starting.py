@@ -26,6 +26,8 @@ def starting_archive(source: str | os.PathLike[str], game: Game, reward: str) ->
     trained = archive.description["game"]
     if trained not in [owner.__name__ for owner in type(game).__mro__]:
         raise ValueError(f"{source} has weights for {trained}, not {type(game).__name__}")
+    if archive.description["policy"] == "evaluation":
+        raise ValueError(f"{source} holds a value network alone: give it as value_init={source}")
     if "actor.hidden.bias" not in archive.arrays and archive.description["policy"] != "module":
         raise ValueError(f"{source} has no policy's weights")
     return archive

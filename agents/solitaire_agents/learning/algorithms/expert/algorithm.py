@@ -1,6 +1,7 @@
 """`--algo expert`: the search plays, the policy learns its moves, and the values its results."""
 
 import math
+import warnings
 from typing import Any
 
 import numpy as np
@@ -52,6 +53,13 @@ class Expert(Algorithm):
     def check_start(cls, plan: Plan) -> None:
         if values := _value_trainer(plan):
             values.start()
+        settings, defaults = plan.settings.as_dict(), ExpertSettings(algo="expert").as_dict()
+        useless = [] if "positions" in games.search_options(plan) else ["positions", "sure"]
+        if not values and plan.settings.network == "structured":
+            useless += ["value_width", "value_rate"]
+        for name in useless:
+            if settings[name] != defaults[name]:
+                warnings.warn(f"this game's search has no use for the setting {name}", stacklevel=4)
 
     def update(self, done: int, total: int, most: int) -> Update:
         """A step is a move of the search or, in a run where it plays no games, a practice game."""
