@@ -115,6 +115,7 @@ def test_the_top_hint_is_the_move_whatever_the_probabilities_say():
     assert scaled.hints[0].moves == ("draw",) and "scaled" in scaled.text
     assert scaled.hints[0].share == pytest.approx(1 / known.mask.sum())
     assert [each.share for each in hint(draw, np.nan).hints] == [None]
+    assert "probabilities failed: ValueError" in hint(draw, "much").text
     assert hint(None, 1.0) == ("it sees no way forward, and would concede.", ())
 
 

@@ -143,6 +143,13 @@ def test_a_stand_in_never_completes_a_run_before_it_is_named():
     assert f"column 1: {run} 4S\n" in known.after(["=4S"]).position_text()
 
 
+def test_no_total_counts_a_stand_in():
+    real = dealt("Crossword-v0", 0, 0)
+    text = re.sub(CARD, "??", real.position_text(), count=1)
+    labels = zip(real.scene().labels, read_position(real.game, text).scene().labels, strict=True)
+    assert [typed.text for true, typed in labels if true != typed] == ["?", "?"]
+
+
 def pyramid(rows, rest):
     return "\n".join(f"{n + 1}: {row}" for n, row in enumerate([*rows, *[""] * 7][:7])) + rest
 

@@ -11,7 +11,7 @@ from solitaire_agents.planning.adapter import TableAdapter
 from solitaire_agents.planning.chances import Chance, playout_agent, win_chances
 from solitaire_agents.planning.phrases import Line, first_line, foreseeable, whole_moves, words_for
 from solitaire_agents.planning.solver import SolverAgent
-from solitaire_agents.support.blame import blamed
+from solitaire_agents.support.blame import blamed, describe
 from solitaire_envs.arrays import Bools, Bytes
 from solitaire_envs.game.knowledge import Knowledge
 from solitaire_envs.support.checks import check_action
@@ -68,12 +68,12 @@ class Adviser:
 
     def move(self, known: Knowledge) -> Advice:
         """The agent's move, without figures."""
-        choice = self._choose(known, False)
+        choice = self._choose(known)
         return choice if isinstance(choice, Advice) else self._advice(known, choice)
 
     def hint(self, known: Knowledge, on_progress: OnProgress | None = None) -> Advice:
         """The agent's move, and then the next best, with their probabilities or win chances."""
-        choice = self._choose(known, not self._shows_chances)
+        choice = self._choose(known)
         if isinstance(choice, Advice):
             return choice
         text, hints = self._advice(known, choice)
@@ -101,7 +101,7 @@ class Adviser:
         reason = f" It {choice.reason}." if choice.reason else ""
         return Advice(f"{self._name} suggests: {hint.words}.{reason}", [hint])
 
-    def _choose(self, known: Knowledge, with_probabilities: bool) -> _Choice | Advice:
+    def _choose(self, known: Knowledge) -> _Choice | Advice:
         """Advice without hints, if there is no move to give."""
         question, made = known.question, len(known.moves)
         if known.is_over:
@@ -112,7 +112,7 @@ class Adviser:
             return self._choices[made]
         with blamed(f"{self._name} failed"):
             self._catch_up(known)
-            choice = self._ask(known, with_probabilities)
+            choice = self._ask(known)
         if isinstance(choice, _Choice):
             self._history += tuple(known.game.action_names[action] for action in choice.line)
             rest = {made + n: _Choice(choice.line[n:]) for n in range(1, len(choice.line))}
@@ -136,11 +136,15 @@ class Adviser:
         if isinstance(agent, TableAdapter):
             agent.unknown = known.unnamed
 
-    def _ask(self, known: Knowledge, with_probabilities: bool) -> _Choice | Advice:
+    def _ask(self, known: Knowledge) -> _Choice | Advice:
         game, agent = known.game, self._agent
         shares, remark = None, ""
-        if with_probabilities and hasattr(agent, "probabilities"):
-            shares, remark = self._probabilities(known)
+        # Even if only the move is wanted, so that hints and Watch put the same questions to it.
+        if hasattr(agent, "probabilities") and not self._shows_chances:
+            try:
+                shares, remark = self._probabilities(known)
+            except Exception as error:
+                remark = f" Its probabilities failed: {describe(error)}."
         action = self._act(known)
         if action is None and not known.question:
             return _Choice(())

@@ -9,9 +9,8 @@ from solitaire_agents.planning.adviser import Advice, Adviser
 from solitaire_agents.planning.verdicts import Verdicts
 from solitaire_agents.players.catalog import make_agent
 from solitaire_agents.support.blame import printable
-from solitaire_agents.viewing.screens import print_scene
+from solitaire_agents.viewing.screens import print_scene, with_suits
 from solitaire_envs import SolitaireEnv
-from solitaire_envs.cards import with_symbols
 from solitaire_envs.deals.decks import split_cards
 from solitaire_envs.game import STATUS, WON
 from solitaire_envs.game.knowledge import Knowledge
@@ -29,6 +28,11 @@ A card or a cell alone plays it, if it has just one move. Also:
   rules          show the rules
   position       show the position's text
   q, quit        leave"""
+
+
+def _rounded(share: float) -> str:
+    """Only what is impossible or certain shows as 0% or 100%."""
+    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
 
 
 class TerminalGame:
@@ -124,15 +128,14 @@ class TerminalGame:
         return self._advisers[name]
 
     def _show(self, advice: Advice) -> str:
-        self._hinted, lines = (self._known, ()), [with_symbols(advice.text)]
+        self._hinted, lines = (self._known, advice.hints[0].moves if advice.hints else ()), []
         for hint in advice.hints:
-            figure = "" if hint.share is None else f"{hint.share:4.0%} "
-            if hint.interval:
-                figure += "({:.0%} to {:.0%}) ".format(*hint.interval)
-            lines.append(f"  {figure}{with_symbols(hint.words)}: {' '.join(hint.moves)}")
-        if advice.hints:
-            self._hinted = self._known, advice.hints[0].moves
-        return "\n".join(lines)
+            if hint.share is not None:
+                interval = " ({:.0%} to {:.0%})".format(*hint.interval) if hint.interval else ""
+                lines.append(f"{_rounded(hint.share):>5}{interval} {hint.words}")
+            elif hint.words not in advice.text:
+                lines.append(f"It starts with: {hint.words}.")
+        return with_suits("\n".join([advice.text, *lines]))
 
     def _moves(self, line: str) -> tuple[str, ...]:
         """What a line of input does, as `Knowledge.after` takes it."""

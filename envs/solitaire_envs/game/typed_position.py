@@ -31,11 +31,11 @@ from solitaire_envs.game.tracking import (
     places_of,
     spots_of,
 )
-from solitaire_envs.render.scene import BACK, Card, Scene
+from solitaire_envs.render.scene import BACK, Card, Label, Scene
 
 NAMING, AT_RANDOM = "=", "?"
-# How many fillings must agree that a move is legal, and that a game has no move left.
-_SURE_OF_A_MOVE, _SURE_OF_THE_END = 48, 600
+# How many fillings must agree on a label's text, that a move is legal, and that none is left.
+_SURE_OF_A_LABEL, _SURE_OF_A_MOVE, _SURE_OF_THE_END = 12, 48, 600
 _MOST_REDEALS = 20
 
 
@@ -149,7 +149,20 @@ class TypedPosition(Knowledge):
 
         scene = self._scene
         piles = tuple(p._replace(cards=masked(n, p.cards)) for n, p in enumerate(scene.piles))
-        return scene._replace(piles=piles, strip=masked(STRIP, scene.strip))
+        scene = scene._replace(piles=piles, strip=masked(STRIP, scene.strip))
+        return self._without_guesses(scene) if hidden else scene
+
+    def _without_guesses(self, scene: Scene) -> Scene:
+        """Without the totals that count a stand-in."""
+        states = islice(self.samples(np.random.default_rng(0)), _SURE_OF_A_LABEL)
+        others = [self.game.scene(state, *self.actions[-1:]) for state in states]
+        labels = [
+            label if all(label in s.labels for s in others) else Label(label.x, label.y, "?")
+            for label in scene.labels
+        ]
+        varies = [len(set(notes)) > 1 for notes in zip(*(s.notes for s in others), strict=False)]
+        notes = [note for at, note in enumerate(scene.notes) if not any(varies[at : at + 1])]
+        return scene._replace(labels=tuple(labels), notes=tuple(notes))
 
     def position_text(self) -> str:
         piles = self._filled(self.start.cards)
