@@ -61,7 +61,7 @@ class _Results(NamedTuple):
 
 
 def make(env_id: str, **options: Any) -> "Env":
-    """An id, such as "KlondikeForward-v0", with the options that `gym.make` takes."""
+    """An id, with or without `Solitaire/`, and the options that `gym.make` takes."""
     name = registered_id(env_id)
     if name is None:
         known = (known.removeprefix("Solitaire/") for known in env_ids())
