@@ -22,7 +22,8 @@ _TIDYING = [
     (r"\\(?=\W)", ""),  # Markdown's escapes
     (r"  +", " "),
     (r" (?=[♣♦♥♠♧♢♡♤])", ""),
-    (r"\b[Aa]s(?= (?!to |on|in|and |with )[A-Za-z\d])", "since"),  # not the ace of spades
+    # The word, and not the ace of spades, which it is in "as to f" and in a bare "as 2d".
+    (r"(?!^.s \w+\s*$)\b[Aa]s(?= (?!to |on|in|and |with )[A-Za-z\d])", "since"),
 ]
 _PLACES = {"FOUNDATION": "F", "FOUNDATIONS": "F", "HOME": "F", "WASTE": "W", "CELL": "C"}
 _PLACES |= {"FREE CELL": "C", "FREECELL": "C", "EMPTY COLUMN": "E", "EMPTY CELL": "C"}
