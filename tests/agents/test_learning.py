@@ -10,6 +10,7 @@ pytest.importorskip("sb3_contrib")
 
 import torch
 from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.callbacks import MaskableEvalCallback
 from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.env_util import make_vec_env
@@ -218,3 +219,21 @@ def test_a_shipped_network_loads_into_sb3_and_learns_on(name):
     expected = list(map(agent.probabilities, observations, masks))
     assert chances.detach().numpy() == pytest.approx(np.array(expected), abs=1e-3)
     assert model.learn(128).num_timesteps == 128
+
+
+def test_vec_monitor_can_log_all_that_a_single_game_reports():
+    keys = ("deal", "is_success", "illegal_action")
+    envs = VecMonitor(SolitaireVecEnv("Golf-v0", 2, deals=[7], max_episode_steps=1), None, keys)
+    envs.reset()
+    infos = envs.step(envs.env_method("action_masks").argmax(axis=1))[3]
+    assert [[info["episode"][key] for key in keys] for info in infos] == [[7, False, False]] * 2
+
+
+@pytest.mark.parametrize("wrap", [lambda env: env, MaskedDQN.with_masks])
+def test_dqn_is_evaluated_under_vec_normalize_as_sb3s_is(wrap):
+    def normalised():
+        return VecNormalize(VecMonitor(SolitaireVecEnv("Golf-v0", 2, strict=True)), norm_obs=False)
+
+    callback = MaskableEvalCallback(wrap(normalised()), eval_freq=10, n_eval_episodes=2, verbose=0)
+    MaskedDQN(MaskedQPolicy, normalised(), buffer_size=100, seed=0).learn(20, [callback])
+    assert callback.last_mean_reward > 0

@@ -21,7 +21,7 @@ def command(
     policy: Annotated[
         str | None,
         typer.Option(
-            metavar="structured|mlp|FILE.py:CLASS", help="[default: structured, if it can be]"
+            metavar="structured|cards|mlp|FILE.py:CLASS", help="[default: structured, if it can be]"
         ),
     ] = None,
     imitate: Annotated[

@@ -4,6 +4,7 @@ from .sb3.buffer import ByteMaskBuffer as ByteMaskBuffer
 from .sb3.dqn import MaskedDQN as MaskedDQN
 from .sb3.dqn import MaskedQPolicy as MaskedQPolicy
 from .sb3.loading import load_model as load_model
+from .sb3.policies import CardPolicy as CardPolicy
 from .sb3.policies import PlainPolicy as PlainPolicy
 from .sb3.policies import StructuredPolicy as StructuredPolicy
 from .sb3.vec_env import SolitaireVecEnv as SolitaireVecEnv

@@ -14,13 +14,15 @@ from solitaire_agents.learning.presets import settings_for, warn_of_unused
 from solitaire_agents.learning.settings import NETWORKS, Settings
 from solitaire_agents.learning.starting import shape_of, starting_archive
 from solitaire_agents.learning.validation import validation_deals
+from solitaire_agents.network.catalog import observation_of
 from solitaire_agents.players import modules
 from solitaire_agents.players.catalog import Source, maker_of, source_of
-from solitaire_agents.support.environments import Variant, make_env, short_id
+from solitaire_agents.support.environments import Variant, short_id
 from solitaire_envs import Deal, Game, check_deals
 from solitaire_envs.support.checks import is_integer, whole_number
 
 _FLAGS = ("steps", "seed", "algo", "policy", "imitate", "init")
+_OBSERVATIONS = {"structured": ["full"], "cards": ["cards", "visible"]}
 _MOST_DEALS = 1_000_000
 
 
@@ -55,15 +57,10 @@ def new_plan(env_id: str, request: Request) -> Plan:
         raise ValueError("give deals to train on with --deals, not as an option")
     variant = Variant.named(env_id, options)
     variant.make()  # refuses bad options
-    game, shape = variant.game, {}
-    if given.get("init"):
-        shape = shape_of(starting_archive(str(given["init"]), game, variant.reward))
-        if shape["policy"] == "module" and request.module is None:
-            raise ValueError(f"{given['init']} holds a module's weights: name it with --policy")
-        for name, value in shape.items():
-            wanted = "module" if name == "policy" and request.module else given.get(name, value)
-            if wanted != value:
-                raise ValueError(f"{given['init']} has {name}={value}, so it cannot be {wanted}")
+    shape = _starting_shape(variant, request)
+    if observation := _observation(variant, (shape | given).get("policy"), request):
+        options = options | {"observation": observation}
+    game = Variant(variant.env_id, options).game
     settings = settings_for(game, given, variant.reward, shape)
     deals, command = _listed(request.deals, game), _command(env_id, request, settings)
     plan = Plan(uuid.uuid4().hex, env_id, options, deals, settings, command, request.module)
@@ -95,7 +92,7 @@ def continued(plan: Plan, request: Request) -> Plan:
         changes.append(f"steps is {stored['steps']!r}, not {settings.steps!r}")
     if request.env_id not in (None, plan.env_id):
         changes.append(f"its environment is {plan.env_id}, not {request.env_id}")
-    if request.options and request.options != plan.options:
+    if plan.options | request.options != plan.options:
         changes.append(f"its options are {plan.options}, not {request.options}")
     if request.deals is not None and _listed(request.deals, plan.game) != plan.deals:
         changes.append("its deals are others")
@@ -125,8 +122,41 @@ def check(plan: Plan, resources: Resources, is_one_of_many: bool) -> None:
     is_remote = resources.scheduler is not None and is_one_of_many
     algorithm.check(plan, "cpu" if is_remote else resources.device)
     if plan.teacher:
-        options = plan.options | algorithm.rules(plan.game).options
-        maker_of(plan.teacher, make_env(plan.env_id, options))(0)
+        maker_of(plan.teacher, plan.teachers_env(algorithm.rules(plan.game)))(0)
+
+
+def _starting_shape(variant: Variant, request: Request) -> dict[str, Any]:
+    """The settings that `init` decides."""
+    given, init = request.settings, request.settings.get("init")
+    if not init:
+        return {}
+    archive = starting_archive(str(init), variant.game, variant.reward)
+    shape = shape_of(archive)
+    if shape["policy"] == "module" and request.module is None:
+        raise ValueError(f"{init} holds a module's weights: name its class with --policy")
+    for name, value in shape.items():
+        is_module = name == "policy" and request.module is not None
+        if ("module" if is_module else given.get(name, value)) != value:
+            raise ValueError(f"{init} has {name}={value}, so it cannot be {given[name]}")
+    sizes = {observation_of(archive) == "full", variant.game.observation == "full"}
+    if shape["policy"] == "mlp" and len(sizes) > 1:
+        raise ValueError(f"{init} needs --option observation={observation_of(archive)}")
+    return shape
+
+
+def _observation(variant: Variant, policy: Any, request: Request) -> str | None:
+    """The kind that the policy needs, if the options leave it open."""
+    module = modules.load_class(request.module)
+    stated = getattr(getattr(module, "func", module), "observation", None)
+    fitting = [stated] if isinstance(stated, str) else _OBSERVATIONS.get(str(policy), [])
+    if not fitting or variant.game.observation in fitting:
+        return None
+    if "observation" in variant.options:
+        raise ValueError(
+            f"policy {policy} reads observation={' or '.join(fitting)}, "
+            f"not {variant.game.observation}"
+        )
+    return fitting[0]
 
 
 def _class_name(policy: str) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 from solitaire_agents.agent import Agent
 from solitaire_agents.players.episode import Episode
 from solitaire_agents.support.environments import unwrap
+from solitaire_envs import Game
 from solitaire_envs.arrays import Bools, Bytes, Floats, Words
 
 
@@ -24,16 +25,18 @@ class Demonstrations(NamedTuple):
     """The teacher's probability for every action. Where it is known, networks in torch learn it."""
 
 
-def demonstrate(teacher: Agent, env: gym.Env[Any, Any], steps: int, gamma: float) -> Demonstrations:
-    """At least `steps` of the teacher's moves, from whole games on fresh deals."""
-    moves: list[Any] = []
+def demonstrate(
+    teacher: Agent, env: gym.Env[Any, Any], game: Game, steps: int, gamma: float
+) -> Demonstrations:
+    """At least `steps` of the teacher's moves, from whole new games, as `game` sees them."""
+    moves: list[int] = []
     returns: list[float] = []
     states, wins, inner = [], list[bool](), unwrap(env)
     while len(moves) < steps:
         episode, rewards = Episode(env, teacher), []
         before = inner.get_state()
         for move in episode:
-            moves.append(move[:3])
+            moves.append(move.action)
             rewards.append(move.reward)
             states.append(before)
             before = inner.get_state()
@@ -46,6 +49,6 @@ def demonstrate(teacher: Agent, env: gym.Env[Any, Any], steps: int, gamma: float
         wins.append(episode.result == "won")
         if len(wins) >= 100 and not moves:
             raise ValueError("the agent to imitate concedes every game before its first move")
-    observations, masks, actions = map(np.array, zip(*moves, strict=True))
+    observations, masks = game.observe_states(np.array(states))
     gains = np.array(returns, np.float32)
-    return Demonstrations(observations, masks, actions, gains, np.array(states), wins)
+    return Demonstrations(observations, masks, np.array(moves), gains, np.array(states), wins)

@@ -36,6 +36,11 @@ class Plan(NamedTuple):
     def make_env(self) -> gym.Env[Any, Any]:
         return make_env(self.env_id, self.options)
 
+    def teachers_env(self, rules: Game) -> gym.Env[Any, Any]:
+        """With the training deals, under these rules. A teacher chooses its own observation."""
+        own = {"deals": self.deals, "observation": "full"}
+        return make_env(self.env_id, self.options | rules.options | own)
+
     @property
     def game(self) -> Game:
         return unwrap(self.make_env()).game

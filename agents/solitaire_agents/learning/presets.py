@@ -42,9 +42,11 @@ def settings_for(
     game: Game, given: dict[str, Any], reward: str = "progress", shape: dict[str, Any] | None = None
 ) -> Settings:
     """The game's presets, under the `shape` of any weights to start from, under what is `given`."""
-    kit, overrides = kit_for(game), (shape or {}) | given
+    kit, overrides = kit_for(game.with_observation("full")), (shape or {}) | given
     values: dict[str, Any] = {"algo": "ppo", "policy": "mlp"}
-    if kit.features:
+    if game.observation != "full":
+        values["policy"] = "cards"
+    elif kit.features:
         values |= {"policy": "structured", "features": kit.features[-1].version}
     algo, policy = ((values | overrides)[key] for key in ("algo", "policy"))
     kind = algorithm_named(algo).settings_class

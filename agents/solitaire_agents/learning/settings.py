@@ -13,7 +13,7 @@ Weight = Annotated[float, Meta(ge=0, le=1e12)]
 Positive = Annotated[float, Meta(gt=0, le=1e12)]
 Fraction = Annotated[float, Meta(ge=0, le=1)]
 
-NETWORKS = ("structured", "mlp")
+NETWORKS = ("structured", "cards", "mlp")
 """Our own. Any other `policy` is the name of a user's module, and has a colon."""
 
 
@@ -27,6 +27,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     init: str = ""
     width: Annotated[int, Meta(ge=1, le=1024)] = 64
     features: Count = 1
+    layers: Annotated[int, Meta(ge=0, le=32)] = 2
     games: Annotated[int, Meta(ge=1, le=65_536)] = 512
     learning_rate: Positive = 0.003
     gamma: Fraction = 1.0
@@ -63,6 +64,12 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         return network_named(self.policy)
 
     @property
+    def shape(self) -> dict[str, int]:
+        """The arguments of one of our own networks."""
+        more = "layers" if self.network == "cards" else "features"
+        return {"width": self.width, more: getattr(self, more)}
+
+    @property
     def rollout(self) -> int:
         """A run takes a whole multiple of this many steps."""
         return 1
@@ -82,6 +89,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         unused: dict[str, str] = {}
         if self.network != "structured":
             unused["features"] = f"policy {self.policy}"
+        if self.network != "cards":
+            unused["layers"] = f"policy {self.policy}"
         if self.network == "module":
             unused["width"] = f"policy {self.policy}"
         if not self.imitate:

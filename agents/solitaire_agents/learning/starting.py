@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from solitaire_agents.network.archive import Archive, read_archive
+from solitaire_agents.network.cards.player import count_layers
 from solitaire_agents.network.catalog import shipped_archive, shipped_files, weights_file
 from solitaire_agents.support.environments import Variant
 from solitaire_envs import Game
@@ -24,7 +25,8 @@ def starting_archive(source: str | os.PathLike[str], game: Game, reward: str) ->
     else:
         raise ValueError(f"{source} is neither a shipped network of this game, nor a run folder")
     trained = archive.description["game"]
-    if trained not in [owner.__name__ for owner in type(game).__mro__]:
+    is_for_any_game = archive.description["policy"] == "cards"
+    if not is_for_any_game and trained not in [owner.__name__ for owner in type(game).__mro__]:
         raise ValueError(f"{source} has weights for {trained}, not {type(game).__name__}")
     if archive.description["policy"] == "evaluation":
         raise ValueError(f"{source} holds a value network alone: give it as value_init={source}")
@@ -39,4 +41,6 @@ def shape_of(archive: Archive) -> dict[str, Any]:
     if description["policy"] == "module":
         return {"policy": "module"}
     width = len(archive.arrays["actor.hidden.bias"])
+    if description["policy"] == "cards":
+        return {"policy": "cards", "width": width, "layers": count_layers(archive.arrays)}
     return {"policy": description["policy"], "features": description["features"], "width": width}

@@ -20,7 +20,7 @@ from solitaire_agents.learning.plan import Plan
 from solitaire_agents.learning.starting import starting_archive
 from solitaire_agents.network.archive import Archive
 from solitaire_agents.players.catalog import maker_of
-from solitaire_agents.support.environments import make_env, package_version, short_id
+from solitaire_agents.support.environments import package_version, short_id
 
 _DEMONSTRATED_STEPS = 16_384  # at a time
 _RECENT_GAMES = 2000
@@ -96,14 +96,13 @@ class Trainer:
     def _imitate(self) -> Row:
         plan, settings, losses = self._plan, self._settings, []
         seed = int(np.random.default_rng([settings.seed, self._done]).integers(2**62))
-        options = plan.options | self._algorithm.game.options | {"deals": plan.deals}
-        env = make_env(plan.env_id, options)
+        env = plan.teachers_env(self._algorithm.game)
         env.reset(seed=seed)
         teacher = maker_of(plan.named_teacher(), env)(seed)
         stop = min(settings.imitated, self._imitated + settings.checkpoint_steps)
         while self._imitated < stop:
             steps = min(_DEMONSTRATED_STEPS, stop - self._imitated)
-            shown = demonstrate(teacher, env, steps, settings.gamma)
+            shown = demonstrate(teacher, env, self._algorithm.game, steps, settings.gamma)
             left = 1 - self._imitated / settings.imitated
             losses.append(self._algorithm.imitate(shown, settings.imitation_rate * left))
             self._imitated += steps

@@ -28,7 +28,7 @@ class _Description(msgspec.Struct):
     env_id: str
     game: str
     options: dict[str, Any]
-    policy: Literal["structured", "mlp", "module", "scorer", "evaluation"]
+    policy: Literal["structured", "cards", "mlp", "module", "scorer", "evaluation"]
     steps: int
     features: int | None = 1
     algo: str | None = None

@@ -11,6 +11,9 @@ from solitaire_agents.support import groups
 from solitaire_envs import Game
 
 BEST = "best.npz"
+ANY_GAME = Game.__name__
+"""The `game` of weights that were trained on several."""
+_GENERAL_WEIGHTS = Path(__file__).parent / "weights"
 
 
 def weights_file(path: Path) -> Path:
@@ -36,8 +39,10 @@ def fitting_archive(path: Path, game: Game, ignored: Collection[str] = ()) -> Ar
 
 def shipped_files(name: str, game: Game) -> list[Path]:
     """Where a kit ships no stronger network, its `ppo` is its `policy`."""
-    folder = kit_for(game).folder
+    folder = kit_for(game.with_observation("full")).folder
     files = sorted((folder / "weights").glob("*.npz")) if folder else []
+    if game.card_view:
+        files += _GENERAL_WEIGHTS.glob("*.npz")
     found = [file for file in files if file.stem.partition("-")[0] == name]
     return found or (shipped_files("ppo", game) if name == "policy" else [])
 
@@ -62,7 +67,7 @@ def shipped_archive(name: str, game: Game, reward: str = "progress") -> Archive:
     archives = [archive for archive in archives if objective_of(archive) in (reward, "win")]
     if not archives:
         raise ValueError(f"no {name} weights are shipped for {type(game).__name__}")
-    loose = () if name == "ppo" else kit_for(game).interchangeable
+    loose = () if name == "ppo" else kit_for(game.with_observation("full")).interchangeable
 
     def misfits(archive: Archive) -> list[str]:
         # A subclass may add options, of which shipped weights know nothing.
@@ -81,8 +86,13 @@ def shipped_archive(name: str, game: Game, reward: str = "progress") -> Archive:
     return nearest
 
 
+def observation_of(archive: Archive) -> str:
+    return str(archive.description.get("options", {}).get("observation", "full"))
+
+
 def rules_for(archive: Archive, game: Game) -> Game:
-    """Whichever of the game and its forward moves the weights were trained in."""
+    """Whichever of the game and its forward moves the weights were trained in, as they saw it."""
+    game = game.with_observation(observation_of(archive))
     forward, trained = game.forward_rules, _options(archive)
     same = (trained.get(k) == v for k, v in game.options.items() if forward.options[k] != v)
     return game if all(same) else forward
@@ -91,7 +101,9 @@ def rules_for(archive: Archive, game: Game) -> Game:
 def knows_the_rules(archive: Archive, game: Game) -> bool:
     """False for weights from a base class with other rules, whose estimates would be wrong."""
     trained = (base for base in type(game).__mro__ if base.__name__ == archive.description["game"])
-    return has_rules_of(next(trained, type(game)), game)
+    if archive.description["game"] == ANY_GAME:
+        return True
+    return has_rules_of(next(trained, type(game)), game.with_observation("full"))
 
 
 @functools.lru_cache(32)
@@ -114,6 +126,8 @@ def _misfits(archive: Archive, game: Game, ignored: Collection[str]) -> list[str
     description, trained = archive.description, _options(archive)
     if description["game"] not in [owner.__name__ for owner in type(game).__mro__]:
         return [f"the weights are for {description['game']}, not {type(game).__name__}"]
+    if description["game"] == ANY_GAME:
+        return []
     if description["policy"] == "structured" and trained.get("thoughtful") is False:
         ignored = {*ignored, "thoughtful"}  # it never reads a face-down card
     return [

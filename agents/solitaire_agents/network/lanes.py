@@ -75,6 +75,10 @@ def _emit_add_scaled(context: Any, builder: Any, total: Any, vector: Any, factor
     return builder.fadd(total, product, flags=["contract"])
 
 
+def _emit_add_product(context: Any, builder: Any, total: Any, left: Any, right: Any) -> Any:
+    return builder.fadd(total, builder.fmul(left, right, flags=["contract"]), flags=["contract"])
+
+
 def _emit_gate(context: Any, builder: Any, vector: Any, gates: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", gates, _ZERO), vector, _ZERO)
 
@@ -99,6 +103,11 @@ def store(table: Floats, row: int, vector: Floats) -> None:
 @_compiled(_LANES(_LANES, _LANES, types.float32), _emit_add_scaled)
 def add_scaled(total: Floats, vector: Floats, factor: float) -> Floats:
     return total + vector * np.float32(factor)
+
+
+@_compiled(_LANES(_LANES, _LANES, _LANES), _emit_add_product)
+def add_product(total: Floats, left: Floats, right: Floats) -> Floats:
+    return total + left * right
 
 
 @_compiled(_LANES(_LANES, _LANES), _emit_gate)

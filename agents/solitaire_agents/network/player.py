@@ -9,7 +9,8 @@ from solitaire_agents.agent import checked_batch, checked_inputs
 from solitaire_agents.engine.features import Features
 from solitaire_agents.network import legacy
 from solitaire_agents.network.archive import Archive
-from solitaire_agents.network.catalog import knows_the_rules
+from solitaire_agents.network.cards.player import CardScorer, count_layers, shapes_of
+from solitaire_agents.network.catalog import knows_the_rules, observation_of
 from solitaire_agents.network.encoder import PENALTY, Encoded, encoder_for
 from solitaire_agents.network.protocol import Evaluation
 from solitaire_agents.network.scoring import Network, forward, new_network, share
@@ -59,12 +60,19 @@ class NetworkAgent:
     """The critic's estimate of the reward to come. Only a network with a critic has it."""
 
     def __init__(self, archive: Archive, game: Game) -> None:
+        self.observation = observation_of(archive)
+        game = game.with_observation(self.observation)
         self._archive, self._game, self.fingerprint = archive, game, archive.digest()
         self._weights = archive.weights()
-        self._encoder = None
+        self._encoder = self._cards = None
         if archive.description["policy"] == "structured":
             self._encoder = encoder_for(game, archive.description.get("features", 1))
             self._network = network_of(archive, self._encoder.features)
+        elif archive.description["policy"] == "cards":
+            shapes: dict[str, Any] = shapes_of(_width(archive), count_layers(self._weights))
+            if shapes != {name: array.shape for name, array in self._weights.items()}:
+                raise ValueError("the weights' arrays are not those of a card network")
+            self._cards = CardScorer(self._weights, game)
         else:
             width, size, actions = _width(archive), game.layout.size, len(game.action_names)
             shapes = {"first.weight": (width, size), "first.bias": (width,)}
@@ -108,6 +116,10 @@ class NetworkAgent:
     def evaluate(self, observations: Bytes, masks: Bools) -> Evaluation:
         """Logits, which are -inf where masked, and the critic's values if there is a critic."""
         observations, masks = checked_batch(self._game, observations, masks)
+        if self._cards and len(masks):  # its actor and its critic share most of their work
+            logits = np.full(masks.shape, -np.inf, np.float32)
+            logits[masks], values = self._cards.scores(observations, masks, hasattr(self, "value"))
+            return logits, values
         values = self._values(observations) if hasattr(self, "value") else None
         return self._masked_logits(observations, masks), values
 
@@ -132,6 +144,13 @@ class NetworkAgent:
         return logits
 
     def _logits(self, observations: Bytes, owners: Words, actions: Words) -> Floats:
+        if self._cards:
+            masks = np.zeros((len(observations), len(self._game.action_names)), np.bool_)
+            masks[owners, actions] = True
+            logits = np.zeros(masks.shape, np.float32)
+            if len(masks):
+                logits[masks] = self._cards.scores(observations, masks, critic=False)[0]
+            return logits[owners, actions]
         if self._encoder is None:
             return self._tower("actor", observations)[owners, actions]
         out = np.empty(len(actions), np.float32)
@@ -151,6 +170,10 @@ class NetworkAgent:
         return float(self._values(self._game.layout.check(observation)[None])[0])
 
     def _values(self, observations: Bytes) -> Floats:
+        if self._cards:
+            no_moves = np.zeros((len(observations), len(self._game.action_names)), np.bool_)
+            values = self._cards.scores(observations, no_moves, True)[1] if len(no_moves) else None
+            return np.zeros(0, np.float32) if values is None else values
         if self._encoder is None:
             return self._tower("critic", observations)[:, 0]
         weights, nothing = self._weights, np.zeros(0, np.int64)

@@ -26,8 +26,8 @@ from solitaire_agents.players.chat import ChatAgent
 from solitaire_agents.players.modules import TrainedModule
 from solitaire_agents.players.networks import network_agent
 from solitaire_agents.players.uniform import RandomAgent
-from solitaire_agents.support.environments import game_of
-from solitaire_envs import Game
+from solitaire_agents.support.environments import game_of, reward_of
+from solitaire_envs import Game, SolitaireEnv
 
 Maker = Callable[..., Agent]
 NEEDING_OPTIONS: dict[str, Maker] = {"chat": ChatAgent}
@@ -38,7 +38,7 @@ def makers(game: Game) -> dict[str, Maker]:
     """Makers `(game, seed, **options)` by name."""
     own = {name: _adapted(maker) for name, maker in kit_for(game).agents.items()}
     found: dict[str, Maker] = {"random": lambda game, seed: RandomAgent(seed), **own}
-    for name in ("ppo", "policy"):
+    for name in ("ppo", "policy", "generalist"):
         if shipped_files(name, game):
             found[name] = functools.partial(_shipped, name)
     found.setdefault("search", _adapted(SearchAgent))
@@ -50,14 +50,15 @@ def from_weights(path: Path, env: Any, policy: Any = None) -> Agent:
     """The player of a run folder or a weights file. `policy` is the class of a user's module."""
     game = game_of(env)
     archive = fitting_archive(path, game)
+    if archive.description["policy"] == "evaluation":
+        raise ValueError(f"{path} is a value network: play it as search:value_network={path}")
     if archive.description["policy"] != "module":
         if policy is not None:
             raise ValueError(f"{path} holds one of our own networks, so it takes no policy")
         return _player(archive, game)
     rules = rules_for(archive, game)
-    module = TrainedModule(archive, path, policy, env if rules == game else rules)
-    agent = network_agent(module, rules, str(path))
-    return agent if rules == game else on_table(agent, game)
+    module = TrainedModule(archive, path, policy, SolitaireEnv(rules, reward=reward_of(env)))
+    return _in_moves_of(game, network_agent(module, rules, str(path)), rules)
 
 
 def _adapted(maker: Maker) -> Maker:
@@ -78,5 +79,8 @@ def _shipped(name: str, game: Game, seed: int | None, reward: str = "progress") 
 def _player(archive: Archive, game: Game) -> Agent:
     rules = rules_for(archive, game)
     with announced("the network"):
-        agent = NetworkAgent(archive, rules)
-    return agent if rules == game else on_table(agent, game)
+        return _in_moves_of(game, NetworkAgent(archive, rules), rules)
+
+
+def _in_moves_of(game: Game, agent: Agent, rules: Game) -> Agent:
+    return agent if rules == game.with_observation(rules.observation) else on_table(agent, game)

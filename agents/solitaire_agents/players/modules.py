@@ -88,6 +88,11 @@ def new_module(policy: Any, env: Any) -> Any:
         raise ValueError(f"policy {name!r} gave {module!r:.60}, which is no torch.nn.Module")
     if has_memory(module):
         raise ValueError(f"policy {name!r} has reset(), and so memory, which train cannot teach")
+    if getattr(module, "observation", game.observation) != game.observation:
+        raise ValueError(
+            f"policy {name!r} reads observation={module.observation!r}, and was given "
+            f"{game.observation!r}: set that on its class, or as an option"
+        )
     as_network(module, game, f"policy {name!r}")
     if not any(parameter.requires_grad for parameter in module.parameters()):
         raise ValueError(f"policy {name!r} has no parameters to train")
@@ -130,6 +135,7 @@ class TrainedModule:
             load_arrays(self.module, archive.arrays, "actor.")
         except ValueError as error:
             raise ValueError(f"{source} does not fit the policy: {error}") from None
+        self.observation = game_of(env).observation
         self._network, self._scale = CheckedNetwork(self.module, game_of(env)), archive.reward_scale
 
     def evaluate(self, observations: Bytes, masks: Bools) -> Evaluation:

@@ -37,7 +37,7 @@ def from_model(model: Any, game: Game) -> "ModelNetwork":
         raise ValueError(f"the model's VecNormalize is new, and holds no scale: {_RESTORE}")
     network = _network_of(getattr(model, "policy", model), game, "the model", normaliser)
     trained = _game_of(envs)
-    if trained is not None and trained != game:
+    if trained is not None and trained.with_observation("full") != game.with_observation("full"):
         warnings.warn(f"the model learned {trained}, and is to play {game}", stacklevel=2)
     return network
 
@@ -99,6 +99,9 @@ def from_file(path: Path, game: Game) -> "ModelNetwork":
 
 
 def _network_of(policy: Any, game: Game, name: str, normaliser: Any = None) -> "ModelNetwork":
+    trained = getattr(policy.observation_space, "game", None)
+    if isinstance(trained, Game) and game.card_view:
+        game = game.with_observation(trained.observation)
     kind = RecurrentModelNetwork if hasattr(policy, "lstm_actor") else ModelNetwork
     return kind(policy, game, name, normaliser)
 
@@ -107,7 +110,7 @@ class ModelNetwork:
     """Its logits are the policy's, or else the Q-values."""
 
     def __init__(self, policy: Any, game: Game, name: str, normaliser: Any = None) -> None:
-        self._policy = policy
+        self._policy, self.observation = policy, game.observation
         # A critic that learned rescaled rewards does not foretell the game's own.
         rescaled = normaliser and normaliser.norm_reward
         self._has_values = hasattr(policy, "predict_values") and not rescaled

@@ -1,6 +1,7 @@
 """One class for each `--algo`. Importing them does not import torch."""
 
 from solitaire_agents.learning.algorithm import Algorithm
+from solitaire_agents.learning.algorithms.distil import Distil
 from solitaire_agents.learning.algorithms.dqn import Dqn
 from solitaire_agents.learning.algorithms.expert.algorithm import Expert
 from solitaire_agents.learning.algorithms.ppo import Ppo
@@ -12,6 +13,7 @@ ALGORITHMS: dict[str, type[Algorithm]] = {
     "dqn": Dqn,
     "reinforce": Reinforce,
     "expert": Expert,
+    "distil": Distil,
 }
 
 

@@ -38,7 +38,7 @@ class Dqn(Sb3Algorithm):
 
         settings = self.plan.settings
         assert isinstance(settings, DqnSettings)
-        shape = {"network": settings.network, "width": settings.width}
+        network = {"network": settings.network, **settings.shape, "optimizer_kwargs": ADAM}
         model = MaskedDQN(
             MaskedQPolicy,
             buffer_size=max(settings.replay_size, 2 * _RETURN_STEPS * settings.games),
@@ -47,17 +47,13 @@ class Dqn(Sb3Algorithm):
             gradient_steps=settings.epochs,
             n_steps=_RETURN_STEPS,
             target_update_interval=max(settings.target_interval, settings.games),
-            policy_kwargs=shape | {"features": settings.features, "optimizer_kwargs": ADAM},
+            policy_kwargs=network,
             **shared,
         )
         least = settings.exploration
         model.exploration_schedule = lambda _: max(least, 1 - (1 - self._left) / _EXPLORING)
         model.set_logger(Logger(None, []))
         return model
-
-    @property
-    def _network(self) -> Any:
-        return self.model.q_net.network
 
     def state(self) -> Arrays:
         from solitaire_agents.learning.sb3.arrays import arrays_of

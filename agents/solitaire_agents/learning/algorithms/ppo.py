@@ -40,7 +40,7 @@ class Ppo(Sb3Algorithm):
         from solitaire_agents.learning.sb3.policies import ADAM, POLICIES
 
         plan, settings = self.plan, self._settings
-        network: dict[str, Any] = {"width": settings.width, "features": settings.features}
+        network: dict[str, Any] = settings.shape
         if plan.module is not None:
             make = functools.partial(new_module, plan.module, plan.make_env())
             network = {"make_module": make, "masks_of": self._env._masks_of}
@@ -64,6 +64,7 @@ class Ppo(Sb3Algorithm):
         from solitaire_agents.learning.sb3.supervised import imitate
 
         scaled = shown._replace(returns=shown.returns * self._settings.reward_scale)
-        with self._isolated():
-            optimiser = self.model.policy.optimizer
-            return imitate(self._network, optimiser, scaled, rate, self._settings.value_weight)
+        with self.isolated():
+            return imitate(
+                {self.network: scaled}, self.optimiser, rate, self._settings.value_weight
+            )

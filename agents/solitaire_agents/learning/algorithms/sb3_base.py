@@ -6,15 +6,10 @@ from typing import Annotated, Any
 import numpy as np
 from msgspec import Meta
 
-from solitaire_agents.learning.algorithm import Algorithm, Arrays, Resources, Update
+from solitaire_agents.learning.algorithm import Arrays, Resources, Update
+from solitaire_agents.learning.algorithms.torch_base import TorchAlgorithm
 from solitaire_agents.learning.plan import Plan
 from solitaire_agents.learning.settings import Count, Positive, Settings
-from solitaire_agents.learning.validation import validate
-from solitaire_agents.network.archive import Archive
-from solitaire_agents.network.encoder import features_for
-from solitaire_agents.players.modules import new_module
-from solitaire_agents.players.networks import network_agent
-from solitaire_envs.support.extras import require_extra
 
 _MOST_ROLLOUT = 2**19
 _STEPS_AN_UPDATE = 16_384
@@ -46,17 +41,13 @@ class Sb3Settings(Settings, frozen=True, kw_only=True):
         return self.games * self.rollout_steps
 
 
-class Sb3Algorithm(Algorithm):
-    uses_torch = True
-
+class Sb3Algorithm(TorchAlgorithm):
     def __init__(self, plan: Plan, resources: Resources) -> None:
-        from solitaire_agents.learning.sb3 import isolation, vec_env
+        from solitaire_agents.learning.sb3 import vec_env
 
         super().__init__(plan, resources)
         assert isinstance(plan.settings, Sb3Settings)
         settings, self._left, self._dealt = plan.settings, 1.0, False
-        isolation.check_device(resources.device)
-        self._isolated = isolation.Isolation(settings.threads, resources.device)
         self._env = vec_env.SolitaireVecEnv(
             plan.env_id, settings.games, **plan.options, deals=plan.deals
         )
@@ -70,24 +61,14 @@ class Sb3Algorithm(Algorithm):
             "seed": settings.seed,
             "device": resources.device,
         }
-        with self._isolated():
+        with self.isolated():
             self.model = self._new_model(shared)
+        self.network = getattr(self.model, "q_net", self.model.policy).network
+        self.optimiser = self.model.policy.optimizer
 
     @abstractmethod
     def _new_model(self, shared: dict[str, Any]) -> Any:
         """Given the arguments that all of SB3's algorithms take."""
-
-    @classmethod
-    def check(cls, plan: Plan, device: str) -> None:
-        if plan.settings.network == "structured":
-            features_for(plan.game, plan.settings.features)
-        require_extra("train")
-        from solitaire_agents.learning.sb3.isolation import Isolation, check_device
-
-        check_device(device)
-        if plan.module is not None:
-            with Isolation(plan.settings.threads, "cpu")():
-                new_module(plan.module, plan.make_env())
 
     def update(self, done: int, total: int, most: int) -> Update:
         from stable_baselines3.common.utils import set_random_seed
@@ -95,7 +76,7 @@ class Sb3Algorithm(Algorithm):
         settings, model, env = self.plan.settings, self.model, self._env
         steps = min(most, max(1, _STEPS_AN_UPDATE // settings.rollout) * settings.rollout)
         games, wins, self._left = env.games, env.wins, 1 - done / total
-        with self._isolated():
+        with self.isolated():
             if not self._dealt:
                 # A resumed run must not meet its first deals again.
                 seed = int(np.random.default_rng([settings.seed, done]).integers(2**31))
@@ -108,32 +89,8 @@ class Sb3Algorithm(Algorithm):
         finite = {name: value for name, value in figures.items() if np.isfinite(value)}
         return Update(steps, env.games - games, env.wins - wins, finite)
 
-    def validate(self, weights: Archive) -> dict[str, float]:
-        if self.plan.module is None:
-            return super().validate(weights)
-        with self._isolated():
-            agent = network_agent(self._network.actor, self.game, self.plan.settings.policy)
-            return validate(agent, self.game, self.plan)
-
-    @property
-    def _network(self) -> Any:
-        return self.model.policy.network
-
-    def weights(self) -> Arrays:
-        from solitaire_agents.learning.sb3.arrays import arrays_of
-
-        return arrays_of(self._network)
-
-    def state(self) -> Arrays:
-        from solitaire_agents.learning.sb3.arrays import moments_of
-
-        return self.weights() | moments_of(self.model.policy.optimizer)
-
     def restore(self, arrays: Arrays, done: int) -> None:
-        from solitaire_agents.learning.sb3.arrays import load_moments, load_weights
-
-        load_weights(self._network, arrays)
-        load_moments(self.model.policy.optimizer, arrays)
+        super().restore(arrays, done)
         self.model.num_timesteps = done
 
     def close(self) -> None:

@@ -65,14 +65,15 @@ class _DuellingNetwork(BasePolicy):
     """Q is the critic's value, plus the actor's score less its mean over the legal actions."""
 
     def __init__(
-        self, space: Any, action_space: Any, policy: str, width: int, features: int | None
+        self, space: Any, action_space: Any, network: Any, width: Any, features: Any, layers: Any
     ) -> None:
         super().__init__(space, action_space)
         size = space.shape[0] - int(action_space.n)
         inner = _resized(space, space.high[:size])
-        if policy not in NETWORKS:
-            raise ValueError(unknown_name("network", policy, NETWORKS))
-        self.network = NETWORKS[policy](inner, int(action_space.n), width, features)
+        if network not in NETWORKS:
+            raise ValueError(unknown_name("network", network, NETWORKS))
+        more = layers if network == "cards" else features
+        self.network = NETWORKS[network](inner, int(action_space.n), width, more)
 
     def forward(self, obs: Tensor) -> Tensor:
         inputs, legal = self.network.read(obs[:, : self.network.size], obs[:, self.network.size :])
@@ -87,7 +88,7 @@ class _DuellingNetwork(BasePolicy):
 
 
 class MaskedQPolicy(DQNPolicy):
-    """The policy for `MaskedDQN`. `network` is "structured" or "mlp"."""
+    """The policy for `MaskedDQN`. `network` is "structured", "cards" or "mlp"."""
 
     def __init__(
         self,
@@ -95,20 +96,20 @@ class MaskedQPolicy(DQNPolicy):
         network: str = "structured",
         width: int = 64,
         features: int | None = None,
+        layers: int = 2,
         **kwargs: Any,
     ) -> None:
-        self._shape: tuple[str, int, int | None] = (network, width, features)
+        self._shape = {"network": network, "width": width, "features": features, "layers": layers}
         warn_of_unused(kwargs, net_arch=[64, 64], activation_fn=nn.ReLU)
         super().__init__(*args, **kwargs)
 
     def make_q_net(self) -> Any:
-        return _DuellingNetwork(self.observation_space, self.action_space, *self._shape).to(
+        return _DuellingNetwork(self.observation_space, self.action_space, **self._shape).to(
             self.device
         )
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
-        own = dict(zip(("network", "width", "features"), self._shape, strict=True))
-        return super()._get_constructor_parameters() | own
+        return super()._get_constructor_parameters() | self._shape
 
 
 class _PlainQPolicy(MaskedQPolicy):

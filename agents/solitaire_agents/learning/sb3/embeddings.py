@@ -10,29 +10,9 @@ import torch
 from torch import Tensor
 from torch.nn.functional import embedding_bag, pad
 
-from solitaire_agents.network.lanes import WIDTH, add_scaled, load, store
-from solitaire_envs.arrays import Floats, Words
-from solitaire_envs.compiled import kernel
-
-
-@kernel
-def _gather(table: Floats, blocks: int, rows: Words, sums: Floats) -> None:
-    for bag in range(len(rows)):
-        for block in range(blocks):
-            total = load(sums, bag * blocks + block)
-            for row in rows[bag]:
-                total = add_scaled(total, load(table, row * blocks + block), 1.0)
-            store(sums, bag * blocks + block, total)
-
-
-@kernel
-def _scatter(table: Floats, blocks: int, rows: Words, slopes: Floats) -> None:
-    for bag in range(len(rows)):
-        for block in range(blocks):
-            slope = load(slopes, bag * blocks + block)
-            for row in rows[bag]:
-                at = row * blocks + block
-                store(table, at, add_scaled(load(table, at), slope, 1.0))
+from solitaire_agents.network.lanes import WIDTH
+from solitaire_agents.network.row_sums import gather, scatter
+from solitaire_envs.arrays import Words
 
 
 def _run(function: Any, table: Tensor, rows: Words, other: Tensor) -> None:
@@ -45,18 +25,18 @@ class _SumRows(torch.autograd.Function):
     def forward(context: Any, table: Tensor, shared: Words, own: Words, owners: Tensor) -> Tensor:
         context.inputs = table.shape, shared, own, owners
         sums = table.new_zeros(len(shared), table.shape[1])
-        _run(_gather, table, shared, sums)
+        _run(gather, table, shared, sums)
         sums = sums.index_select(0, owners)
-        _run(_gather, table, own, sums)
+        _run(gather, table, own, sums)
         return sums
 
     @staticmethod
     def backward(context: Any, slopes: Tensor) -> tuple[Tensor, None, None, None]:
         shape, shared, own, owners = context.inputs
         out, slopes = slopes.new_zeros(shape), slopes.detach().contiguous()
-        _run(_scatter, out, own, slopes)
+        _run(scatter, out, own, slopes)
         _run(
-            _scatter,
+            scatter,
             out,
             shared,
             out.new_zeros(len(shared), shape[1]).index_add_(0, owners, slopes),

@@ -42,7 +42,7 @@ def load_model(
         env = SolitaireVecEnv(trained["env_id"], 64, **trained["options"], **reward)
     game = game_of(env)
     archive = starting_archive(source, game, reward_of(env))
-    if rules_for(archive, game) != game:
+    if rules_for(archive, game).with_observation(game.observation) != game:
         warnings.warn(
             f"{source} learned forward moves, and will play these table moves badly until it is "
             "trained on them",

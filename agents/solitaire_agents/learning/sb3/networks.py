@@ -17,7 +17,7 @@ from solitaire_agents.network import legacy
 from solitaire_agents.network.encoder import Encoded, encoder_for, features_for
 from solitaire_agents.network.protocol import CheckedNetwork
 from solitaire_envs import Game
-from solitaire_envs.arrays import Bytes, Words
+from solitaire_envs.arrays import Bools, Bytes, Floats, Words
 
 _ITEM_WIDTH = 32
 
@@ -151,6 +151,14 @@ class ActorCritic(nn.Module):
     def values(self, observations: Tensor) -> Tensor:
         nothing = np.zeros((len(observations), self.actions), bool)
         return self.value(self.read(observations, nothing).inputs)
+
+    @torch.no_grad()
+    def evaluate(self, observations: Bytes, masks: Bools) -> tuple[Floats, Floats]:
+        """Logits for all the actions, and values, as arrays."""
+        device = next(self.parameters()).device
+        inputs, legal = self.read(torch.as_tensor(observations, device=device), masks)
+        logits, values = legal.dense(self.logits(inputs, legal)), self.value(inputs).flatten()
+        return logits.cpu().numpy(), values.cpu().numpy()
 
     def greedy(self, observations: Tensor, masks: Any) -> Tensor:
         inputs, legal = self.read(observations, masks, critic=False)

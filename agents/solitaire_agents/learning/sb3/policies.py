@@ -9,6 +9,7 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
+from solitaire_agents.learning.sb3.card_network import CardNetwork
 from solitaire_agents.learning.sb3.networks import (
     ActorCritic,
     ModuleNetwork,
@@ -22,6 +23,7 @@ from solitaire_envs.arrays import Bools, Bytes
 ADAM = {"eps": 1e-5, "fused": torch.__version__ >= "2.4"}  # earlier, a CPU cannot fuse it
 NETWORKS: dict[str, Callable[..., ActorCritic]] = {
     "structured": StructuredNetwork,
+    "cards": CardNetwork,
     "mlp": PlainNetwork,
 }
 
@@ -87,6 +89,22 @@ class PlainPolicy(_LegalActionPolicy):
     kind = "mlp"
 
 
+class CardPolicy(_LegalActionPolicy):
+    """The card network, for an environment with `observation="cards"` or `"visible"`."""
+
+    kind = "cards"
+
+    def __init__(self, *args: Any, width: int = 32, layers: int = 2, **kwargs: Any) -> None:
+        self.layers = layers
+        super().__init__(*args, width=width, **kwargs)
+
+    def _new_network(self, actions: int) -> ActorCritic:
+        return CardNetwork(self.observation_space, actions, self.width, self.layers)
+
+    def _get_constructor_parameters(self) -> dict[str, Any]:
+        return super()._get_constructor_parameters() | {"layers": self.layers}
+
+
 class ModulePolicy(_LegalActionPolicy):
     """A user's module. SB3 asks for some values without masks, which `masks_of` then supplies."""
 
@@ -113,4 +131,4 @@ class ModulePolicy(_LegalActionPolicy):
         return self.network.value(self.network.read(obs, masks).inputs)
 
 
-POLICIES = {policy.kind: policy for policy in (StructuredPolicy, PlainPolicy, ModulePolicy)}
+POLICIES = {each.kind: each for each in (StructuredPolicy, CardPolicy, PlainPolicy, ModulePolicy)}

@@ -1,5 +1,6 @@
 """Fitting a network in torch to a teacher's moves and returns."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -11,22 +12,27 @@ from solitaire_agents.learning.imitation import Demonstrations
 from solitaire_agents.learning.sb3.networks import ActorCritic
 from solitaire_envs.arrays import Words
 
-_MINIBATCH = 256
-
 
 def imitate(
-    network: ActorCritic,
+    shown: Mapping[ActorCritic, Demonstrations],
     optimiser: torch.optim.Optimizer,
-    shown: Demonstrations,
     rate: float,
     value_weight: float,
+    batch_size: int = 256,
 ) -> float:
-    """One pass over `shown`, in a random order. Gives the mean cross-entropy."""
-    network.train()
+    """One pass over the moves, in a random order. Gives the mean cross-entropy.
+
+    Networks that share their weights, each for its own game, take turns by minibatch.
+    """
     optimiser.param_groups[0]["lr"] = rate
-    order, losses = np.random.permutation(len(shown.actions)), []
-    for rows in np.array_split(order, max(1, len(order) // _MINIBATCH)):
-        cross_entropy, error = losses_of(network, shown, rows)
+    minibatches, losses = [], []
+    for network, moves in shown.items():
+        network.train()
+        order = np.random.permutation(len(moves.actions))
+        parts = np.array_split(order, max(1, len(order) // batch_size))
+        minibatches += [(turn, network, rows) for turn, rows in enumerate(parts)]
+    for _, network, rows in sorted(minibatches, key=lambda minibatch: minibatch[0]):
+        cross_entropy, error = losses_of(network, shown[network], rows)
         optimiser.zero_grad()
         (value_weight * error + cross_entropy).backward()
         optimiser.step()

@@ -110,7 +110,9 @@ def _play(work: Workspace, method: Method, seed: int, game: int, logged: int) ->
             break
         if total > 1:
             to_probabilities(context.scores, total, score_moves(context, node, total))
-            chosen = _sample(context, total, splitmix(seed, game << 32 | step, 1 << 30) / (1 << 30))
+            chosen = _sample(
+                context, total, splitmix(seed, (game << 32) | step, 1 << 30) / (1 << 30)
+            )
             if logged + total < len(work.log):
                 following = _log_decision(work, total, chosen, logged)
                 work.notes[logged, _GAME] = game
@@ -122,7 +124,7 @@ def _play(work: Workspace, method: Method, seed: int, game: int, logged: int) ->
                 if work.critic.blocks or following > logged + 1:
                     logged = following
         work.totals[STEPS] += 1
-        won = call(context.kernels.play, node, context.world, context.moves[chosen]) & WINS != 0
+        won = (call(context.kernels.play, node, context.world, context.moves[chosen]) & WINS) != 0
         if won:
             break
     result = work.results[game]
@@ -160,7 +162,7 @@ def _play_by_move_values(work: Workspace, method: Method, seed: int) -> int:
             notes[logged + 1, _CHOICE_SLOPE], notes[logged + 1, _ENTROPY_SLOPE] = 1.0, 0.0
             logged += 2
         work.totals[STEPS] += 1
-        won = call(context.kernels.play, node, context.world, context.moves[chosen]) & WINS != 0
+        won = (call(context.kernels.play, node, context.world, context.moves[chosen]) & WINS) != 0
         if won:
             break
     reached = call_float(context.kernels.progress, node, context.world)
