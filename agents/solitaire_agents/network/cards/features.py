@@ -70,7 +70,10 @@ _rows = _Rows()
 _ROUTE, _TARGET, _MOVED = _rows.add(2 * _PILES**2), _rows.add(_PAIRS), _rows.add(_PILES * 8)
 _CHANGE = _rows.add(_PAIRS * _PAIRS)
 _TO_INDEX, _TO_PLACE = _rows.add(_BUCKETS), _rows.add(_BUCKETS)
-MOVE_FEATURES, MOVE_ROWS = 6, _rows.total
+# Of a place that the player chooses in a row: along the row, and then across the rows.
+_IN_LINE, _LINE_ENDS = _rows.add(2 * 14), _rows.add(2 * 9 * 7)
+_MOST_IN_LINE = 6
+MOVE_FEATURES, MOVE_ROWS = 6 + 2 * (_MOST_IN_LINE + 2), _rows.total
 
 
 # For two suits, in the order CDHS: 0 for the same, 1 for the same colour, and 2 for the other.
@@ -194,6 +197,29 @@ def describe_card(table: CardTable, card: Words, out: Words) -> None:
         out[_OWN_FEATURES + relative] = first + status if first else 0
 
 
+@kernel
+def _describe_line(table: CardTable, move: Words, across: int, out: Words) -> None:
+    """The ranks of the unbroken line of known cards that the move makes, and how it ends."""
+    length, ends = 0, 0
+    for way in (-1, 1):
+        index, place, end = move[3], move[4], -1
+        while end < 0:
+            index, place = index + way * across, place + way * (1 - across)
+            is_inside = 0 <= index < 32 and 0 <= place < 256
+            row = table.grid[move[2], index + 1, place + 2] if is_inside else NO_CARD
+            if row == NO_CARD or length == _MOST_IN_LINE:
+                end = 0 if is_inside else 1
+            elif not table.cards[row, KNOWN]:
+                end = 2
+            else:
+                out[2 + length] = _IN_LINE + 14 * across + table.cards[row, RANK]
+                length += 1
+        ends = 3 * ends + end
+    is_known = move[0] != NO_CARD and table.cards[move[0], KNOWN] != 0
+    out[0] = _IN_LINE + 14 * across + (table.cards[move[0], RANK] if is_known else 13)
+    out[1] = _LINE_ENDS + 7 * (9 * across + ends) + length
+
+
 @inlined
 def describe_move(table: CardTable, move: Words, out: Words, nodes: Words) -> None:
     """`move` is a card, the other card, and a pile, index and place, as in `CardMoves`.
@@ -217,3 +243,5 @@ def describe_move(table: CardTable, move: Words, out: Words, nodes: Words) -> No
     if to_place >= 0:
         out[4] = _TO_INDEX + _BUCKET[max(0, min(to_index, 255))]
         out[5] = _TO_PLACE + _BUCKET[min(to_place, 255)]
+        for across in range(2):
+            _describe_line(table, move, across, out[6 + across * (_MOST_IN_LINE + 2) :])
