@@ -28,7 +28,7 @@ def play_together(
     batch = Batch(
         game, len(deals), reward=reward, max_episode_steps=step_limit, autoreset_mode="Disabled"
     )
-    observations, masks = batch.reset(deals=list(deals))[0], batch.action_masks()
+    observations, masks = batch.set_state(game.deal_states(deals)), batch.action_masks()
     places, live = np.arange(len(deals)), np.ones(len(deals), np.bool_)
     lines, totals = np.empty((64, len(deals)), np.int32), np.zeros(len(deals))
     step = 0
