@@ -79,6 +79,16 @@ def test_an_agent_that_cannot_play_every_task_is_refused_at_once(tmp_path, agent
     assert not (tmp_path / "out").exists()
 
 
+def test_a_trained_suites_folder_stands_for_its_run_of_each_task(tmp_path):
+    run = ROOT / "tests/released/0.1.0/ppo-run"
+    task = json.loads((run / "config.json").read_text())["env_id"].removeprefix("Solitaire/")
+    shutil.copytree(run, tmp_path / task)
+    whole, alone = bench(task, {"whole": tmp_path, "alone": run}, 3).agents
+    assert whole.mean_moves == alone.mean_moves
+    with pytest.raises(ValueError, match="has no run for"):
+        suite([tmp_path], 3)
+
+
 def simulate(seeds, spread, trials):
     """For the score and the IQM: how often the interval covers the truth, and its usual width over
     the width that is needed. Runs differ in skill, and a deal is about as hard for all of them."""

@@ -45,7 +45,8 @@ def outcomes_of(ledger: Ledger, runs: list[str], most: int | None = None) -> Out
                 if name not in scores:
                     scores[name] = np.zeros(won.shape)
                 scores[name][row, record.number] = score
-            usage.update(usage_of(record))
+            if record.transcript:
+                usage.update(usage_of(record))
             if failure is None and record.result in FAILURES:
                 failure = (record.deal, record.message)
     return Outcomes(won, scores, results, moves, illegal, seconds, failure, dict(usage))

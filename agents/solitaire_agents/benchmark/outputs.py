@@ -8,6 +8,7 @@ from solitaire_agents.benchmark.report import write_report
 from solitaire_agents.benchmark.spreadsheets import write_spreadsheets
 from solitaire_agents.benchmark.summary import Summary, summarise
 from solitaire_agents.support.folders import expendable
+from solitaire_agents.support.plotting import optional_picture
 from solitaire_envs.support.files import write_text
 
 SUMMARY = "summary.json"
@@ -27,5 +28,5 @@ def write_outputs(ledger: Ledger, known: Summary | None = None) -> None:
     with expendable(folder / SUMMARY):
         write_text(folder / SUMMARY, json.dumps(summary.as_json(), indent=2) + "\n")
     write_spreadsheets(folder, summary, ledger)
-    with expendable(folder / "report.html"):
+    with optional_picture(folder / "report.html"), expendable(folder / "report.html"):
         write_report(folder / "report.html", summary, ledger, variant_of(ledger.header).game)

@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import math
 import os
 import time
 import warnings
@@ -121,8 +122,8 @@ class ReuseCheck:
         again = self._play_again(self._sample(effort.most), effort)
         differing = [pair for pair in again if not self._is_same(*pair)]
         if not differing:
-            reason = ", more than usual as its files or the release have changed" * is_edited
-            return f"{len(again):,} of {count:,} were played again{reason}, and came out the same"
+            note = f"{len(again):,} of {count:,} were played again, and came out the same"
+            return f"its files or the release differ, but {note}" if is_edited else note
         if all(then.result in FAILURES for then, _ in differing):
             return self._judge_failures(differing, is_edited)
         return self._judge_difference(again, differing[0][0], is_complete)
@@ -169,7 +170,7 @@ class ReuseCheck:
         is_older &= _of_kind(self._stored, "release") != _of_kind(self.marks, "release")
         # Format 1 knew users' code by its name alone.
         if not is_complete or not (is_older or (is_code(self._source) and not self._stored)):
-            raise self._changed(evidence + ", as this is another release" * is_older)
+            raise self._changed(f"{evidence}, in this release" if is_older else evidence)
         self.marks = self._stored
         warnings.warn(
             f"{self._label} now plays differently: these are the figures of its stored games",
@@ -222,7 +223,7 @@ class ReuseCheck:
                 observation, mask = game.observe(state)
                 with suppress(Exception):  # an agent's `evaluate` may be anything
                     logits = self._agent.evaluate(observation[None], mask[None])[0][0][actions]
-                    return bool(np.isclose(*logits, rtol=_ROUNDING, atol=_ROUNDING / 100))
+                    return math.isclose(*logits, rel_tol=_ROUNDING, abs_tol=_ROUNDING / 100)
             if actions[0] != actions[1]:
                 break
             referee.replay(game, state, actions[:1])

@@ -141,7 +141,8 @@ class _StaleGames:
             record.seconds, 6
         ):
             return True
-        return self._retries and record.result == "error"
+        is_lost_verdict = record.agent is None and bool(record.message)
+        return self._retries and (record.result == "error" or is_lost_verdict)
 
     def is_complete(self, label: str) -> bool:
         has_all = self._ledger.count(label, self._deals) == self._deals

@@ -50,12 +50,20 @@ def pair_rows(summary: Summary) -> Iterator[Row]:
 
 
 def _game_rows(summary: Summary, ledger: Ledger) -> Iterator[Row]:
+    has_usage = any(result.usage for result in summary.agents)
     for label in ledger.header["agents"]:
         for record in ledger.games(label):
-            row = {"agent": record.agent, "deal": record.deal, "result": record.result}
-            row |= {"moves": len(record.moves), "illegal_moves": record.illegal_moves}
-            row |= record.scores | {"seconds": record.seconds, "message": record.message}
-            yield row | _usage(summary, usage_of(record))
+            row = {
+                "agent": record.agent,
+                "deal": record.deal,
+                "result": record.result,
+                "moves": len(record.moves),
+                "illegal_moves": record.illegal_moves,
+                **record.scores,
+                "seconds": record.seconds,
+                "message": record.message,
+            }
+            yield row | _usage(summary, usage_of(record)) if has_usage else row
 
 
 def _usage(summary: Summary, usage: dict[str, float]) -> Row:

@@ -12,7 +12,7 @@ from solitaire_agents.learning.plan import Plan
 from solitaire_agents.learning.presets import check_names
 from solitaire_agents.network import legacy
 from solitaire_agents.support.blame import printable
-from solitaire_agents.support.environments import package_version
+from solitaire_agents.support.environments import Variant, package_version
 from solitaire_agents.support.stored import Format
 from solitaire_envs import read_deals, write_deals
 from solitaire_envs.support.files import write_text
@@ -66,7 +66,7 @@ def read_plan(folder: Path) -> Plan:
 
 def check_imported(env_id: str, source: object) -> None:
     """A stored id may start with a module's name, which is not ours to import."""
-    module = env_id.rpartition(":")[0]
+    module = Variant(env_id, {}).module
     if module and module not in sys.modules:
         raise ValueError(
             f"{source} is for a game in the module {printable(module)}, and no code is imported "

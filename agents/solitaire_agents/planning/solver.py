@@ -14,7 +14,7 @@ from solitaire_agents.engine.referee import replay
 from solitaire_agents.engine.simulator import count_unseen
 from solitaire_agents.kit import OnProgress, Outcome, Verdict, kit_for
 from solitaire_agents.planning import exhaustive
-from solitaire_agents.support.environments import full_id
+from solitaire_agents.support.environments import Variant
 from solitaire_envs import Deal, Game, make_game
 from solitaire_envs.arrays import Bools, Bytes, Words
 from solitaire_envs.deals.decks import text_of
@@ -115,7 +115,7 @@ def solve(
     given = {name: v for name, v in (("draw", draw), ("passes", passes)) if v is not None}
     for name in given.keys() & (options or {}).keys():
         raise ValueError(f"{name} is given twice")
-    named = full_id(env_id).rpartition(":")[2] if env_id else default_id("play")
+    named = Variant.named(env_id).registered_id if env_id else default_id("play")
     return solve_deal(make_game(named, **given, **options or {}), deal, budget)
 
 

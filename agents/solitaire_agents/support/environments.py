@@ -62,6 +62,11 @@ class Variant(NamedTuple):
         return self.env_id.rpartition(":")[2]
 
     @property
+    def module(self) -> str:
+        """The module that the id names, or ""."""
+        return self.env_id.rpartition(":")[0]
+
+    @property
     def is_registered(self) -> bool:
         return self.registered_id in env_ids()
 

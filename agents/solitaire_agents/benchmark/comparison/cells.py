@@ -61,7 +61,7 @@ class Cell(NamedTuple):
 def result_folders(folder: Path) -> list[tuple[Path, str]]:
     """The folder, or a suite's folder for each task; each with the name for a run in it."""
     if not folder.exists():
-        raise ValueError(f"there is no folder {folder}")
+        raise ValueError(f"{folder} holds no benchmark: there is no such folder")
     is_result = any((folder / name).exists() for name in (_CONFIG, records.GAMES))
     tasks = [path for task in TASKS if (path := task_folder(folder, task)).is_dir()]
     return [(path, folder.resolve().name) for path in ([] if is_result else tasks) or [folder]]
@@ -114,7 +114,7 @@ def _benchmark_cells(ledger: Ledger, folder: Path, metric: str | None) -> Iterat
 
 def _rules(header: dict[str, Any]) -> tuple[str, bool]:
     """A name for the rules and the objective, and whether they show hidden cards."""
-    variant, bare = records.variant_of(header), header | {"options": {}}
+    variant, bare = records.variant_of(header), dict(header, options={})
     game, plain, reward = records.game_in(header), records.game_in(bare), variant.reward
     usual = (plain.options if plain else {}) | {"strict": False}
     if objective_of(reward) == objective_of(records.variant_of(bare).reward):

@@ -53,7 +53,7 @@ def suite(
         folder = folder.absolute()
         _check_folder(folder)
         stack.enter_context(occupy(folder))
-        reused, checks = 0, {}
+        reused, checks = 0, dict[str, str]()
         for index, task in enumerate(TASKS):
             show = partial(_show, on_progress, index) if on_progress else None
             summary = bench(

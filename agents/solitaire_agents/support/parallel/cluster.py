@@ -70,7 +70,7 @@ def on_cluster(
             if error is not None:
                 raise error
             if not killed:
-                yield cloudpickle.loads(result)  # type: ignore[misc]
+                yield cloudpickle.loads(result)
             elif on_trial:
                 yield Lost(task, ENDED_WORKERS)
             else:
