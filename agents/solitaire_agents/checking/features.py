@@ -130,9 +130,8 @@ def _leak(real: _Values, sampled: _Values) -> str | None:
     for name, ours, theirs in zip(("position", "move"), real, sampled, strict=False):
         for *_, feature in np.argwhere(ours != theirs).tolist():
             return f"{name} feature {feature} {cause}"
-    for name, ours, theirs in zip(
-        ("a move's kind", "`shortlist`", "`items`"), real[2:], sampled[2:], strict=True
-    ):
-        if not np.array_equal(ours, theirs):
+    others = {"kinds": "a move's kind", "shortlist": "`shortlist`", "items": "`items`"}
+    for part, name in others.items():
+        if not np.array_equal(getattr(real, part), getattr(sampled, part)):
             return f"{name} {cause}"
     return None

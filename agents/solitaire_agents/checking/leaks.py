@@ -57,7 +57,7 @@ def _follow(
     views: list[Game], played: Playthrough, given: list[dict[str, bytes]], pair: list[int]
 ) -> Twin | None:
     """Make the same moves with two of the deck's cards swapped, until a difference shows."""
-    game, states = views[0], []
+    game, states = views[0], list[Words]()
     deck, state = game.deal_cards(played.deal).copy(), game.blank_state()
     deck[pair] = deck[pair[::-1]]
     game.kernels.start(state, deck)

@@ -27,8 +27,8 @@ def check_rules(game: Game, games: list[Playthrough]) -> None:
         used = played.states[-1].copy()
         game.kernels.start(used, game.deal_cards(played.deal))
         for word in np.flatnonzero(used != played.states[0]):
-            cause = f"`start` leaves word {word} of the state as the last game had it"
-            raise played.fault(0, f"{cause}, but a batch deals into used states")
+            stale = f"`start` leaves word {word} of the state as the last game had it"
+            raise played.fault(0, f"{stale}, but a batch deals into used states")
         for move, state in enumerate(played.states):
             for view in views:
                 with played.blaming(move, f"the observation {view.observation!r} fails"):
@@ -51,11 +51,11 @@ def _misobserved(game: Game, state: Words) -> str | None:
     if not np.array_equal(copy, state):
         return "`observe` changes the state"
     observation, mask, _ = look(game, state)
-    for index in np.flatnonzero(observation != wide[:size]):
+    for index in np.flatnonzero(observation != wide[:size]).tolist():
         return f"`observe` does not overwrite all of the field {field_at(game, index)!r}"
     for action in np.flatnonzero(mask != wide_mask[:actions]):
         return f"`observe` does not overwrite the mask of {game.action_names[action]}"
-    for index in np.flatnonzero(observation > game.layout.high):
+    for index in np.flatnonzero(observation > game.layout.high).tolist():
         value, high = observation[index], game.layout.high[index]
         return f"the field {field_at(game, index)!r} holds {value}, above its `high` of {high}"
     return None

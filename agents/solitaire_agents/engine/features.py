@@ -86,7 +86,8 @@ class Features:
             return plain
         reduced = self.simulator(game)
         world_at = len(reduced.blank) + len(reduced.moves)
-        names = {"NODE_SIZE": len(reduced.blank), "WORLD_AT": world_at, "MOVES": reduced.moves}
+        names: dict[str, Any] = {"NODE_SIZE": len(reduced.blank), "WORLD_AT": world_at}
+        names["MOVES"] = reduced.moves
 
         def on_states(template: Any, describe: Any) -> Any:
             callees = {"enter": reduced.enter, "legal": reduced.legal, "describe": describe}

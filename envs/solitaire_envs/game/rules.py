@@ -62,9 +62,9 @@ class Game(States, Observing, Wording, ABC):
             for words in {"rules_text", "why_illegal", "why_no_action"} - set(vars(cls)):
                 setattr(cls, words, vars(Wording)[words])  # the parent's describe other rules
             if "forward_rules" not in vars(cls):
-                cls.forward_rules = property(  # type: ignore[assignment, method-assign]
-                    lambda game: unless_mismatched(super(cls, game).forward_rules, game)
-                )
+                inherited: Any = cls.forward_rules
+                checked = property(lambda game: unless_mismatched(inherited.__get__(game), game))
+                cls.forward_rules = checked  # type: ignore[assignment, method-assign]
         # Inherited planning kernels would go on playing the old rules.
         owner = next(base for base in cls.__mro__ if "planning" in vars(base))
         if cls.planning and hasattr(owner, "kernels") and cls.kernels[1:3] != owner.kernels[1:3]:

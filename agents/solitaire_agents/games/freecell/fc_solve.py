@@ -11,7 +11,7 @@ from solitaire_agents.kit import Peer
 
 _PROGRAM = "freecell-solver-range-parallel-solve"
 _DEALS = [f"ms{number}" for number in range(1, 102)]
-_PRESETS = ([], ["-l", "lg"])
+_PRESETS: list[list[str]] = [[], ["-l", "lg"]]
 _MOST_POSITIONS = 20_000  # far past the median deal's: giving up early only shortens its times
 
 
