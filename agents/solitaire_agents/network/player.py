@@ -13,7 +13,7 @@ from solitaire_agents.network.cards.player import CardScorer, count_layers, shap
 from solitaire_agents.network.catalog import knows_the_rules, observation_of
 from solitaire_agents.network.encoder import PENALTY, Encoded, encoder_for
 from solitaire_agents.network.protocol import Evaluation
-from solitaire_agents.network.scoring import Network, forward, new_network, share
+from solitaire_agents.network.scoring import PackedNetwork, forward, new_network, share
 from solitaire_agents.network.table import actor_rows, aligned, blocks_for
 from solitaire_envs import Game
 from solitaire_envs.arrays import Bools, Bytes, Doubles, Floats, Words
@@ -21,7 +21,7 @@ from solitaire_envs.compiled import kernel
 
 
 @kernel
-def _score(network: Network, encoded: Encoded, owners: Words, out: Floats) -> None:
+def _score(network: PackedNetwork, encoded: Encoded, owners: Words, out: Floats) -> None:
     positions, moves = encoded.positions, encoded.moves
     for index in range(len(owners)):
         if index == 0 or owners[index] != owners[index - 1]:
@@ -31,7 +31,7 @@ def _score(network: Network, encoded: Encoded, owners: Words, out: Floats) -> No
             out[index] = forward(network, moves[index], moves.shape[1])
 
 
-def network_of(archive: Archive, features: Features) -> Network:
+def network_of(archive: Archive, features: Features) -> PackedNetwork:
     """A weights file's move network, as kernels take it."""
     width = _width(archive)
     shapes = {"embedding": (features.rows, width), "bias": (width,), "out.weight": (1, 2 * width)}

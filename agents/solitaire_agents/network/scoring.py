@@ -19,11 +19,11 @@ from solitaire_agents.network.table import (
 from solitaire_envs.arrays import Floats, Words
 from solitaire_envs.compiled import inlined, kernel
 
-# Rows of `Network.floats`, in blocks like the table's. The last three are the backward pass's.
+# Rows of `PackedNetwork.floats`, in blocks like the table's. The backward pass uses the last 3.
 ZEROS, SHARED, FIRST, SECOND, UPPER, LOWER, SHARED_SLOPE = range(7)
 
 
-class Network(NamedTuple):
+class PackedNetwork(NamedTuple):
     """Weights, and room for one move's activations. With no blocks, it stands for no network."""
 
     table: Floats
@@ -52,7 +52,7 @@ class Context(NamedTuple):
 
     kernels: KernelAddresses
     describer: Describer
-    network: Network
+    network: PackedNetwork
     world: Words
     moves: Words
     rows: Words
@@ -60,12 +60,12 @@ class Context(NamedTuple):
     scores: Floats
 
 
-def new_network(table: Floats, embeddings: int, blocks: int) -> Network:
+def new_network(table: Floats, embeddings: int, blocks: int) -> PackedNetwork:
     floats = np.zeros(((SHARED_SLOPE + 1) * max(1, blocks), WIDTH), np.float32)
-    return Network(table, embeddings, blocks, aligned(floats))
+    return PackedNetwork(table, embeddings, blocks, aligned(floats))
 
 
-def no_network() -> Network:
+def no_network() -> PackedNetwork:
     return new_network(np.zeros((0, WIDTH), np.float32), 0, 0)
 
 
@@ -87,7 +87,10 @@ def describer_of(features: Features | None) -> Describer:
 
 
 def new_context(
-    simulator: Simulator, kernels: KernelAddresses, features: Features | None, network: Network
+    simulator: Simulator,
+    kernels: KernelAddresses,
+    features: Features | None,
+    network: PackedNetwork,
 ) -> Context:
     describer, most = describer_of(features), len(simulator.moves)
     longest = max(describer.position_features, describer.move_features)
@@ -128,20 +131,20 @@ def move_rows(describer: Describer, node: Words, world: Words, move: int, out: W
 
 
 @inlined
-def add_rows(network: Network, total: Floats, rows: Words, size: int, block: int) -> Floats:
+def add_rows(network: PackedNetwork, total: Floats, rows: Words, size: int, block: int) -> Floats:
     for index in range(size):
         total = add_scaled(total, load(network.table, rows[index] * network.blocks + block), 1.0)
     return total
 
 
 @inlined
-def named(network: Network, row: int, block: int) -> int:
+def named(network: PackedNetwork, row: int, block: int) -> int:
     """Where a block of one of the rows after the embeddings lies in the table."""
     return (network.embeddings + row) * network.blocks + block
 
 
 @inlined
-def share(network: Network, rows: Words, size: int) -> None:
+def share(network: PackedNetwork, rows: Words, size: int) -> None:
     """Sum what all the moves of a position have in common."""
     for block in range(network.blocks):
         bias = load(network.table, named(network, FIRST_BIAS, block))
@@ -150,7 +153,7 @@ def share(network: Network, rows: Words, size: int) -> None:
 
 
 @inlined
-def forward(network: Network, rows: Words, size: int) -> float:
+def forward(network: PackedNetwork, rows: Words, size: int) -> float:
     """One move's score, after `share`. Both layers' activations stay in `floats`."""
     table, floats, blocks = network.table, network.floats, network.blocks
     for block in range(blocks):

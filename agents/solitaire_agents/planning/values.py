@@ -11,7 +11,7 @@ from solitaire_agents.engine.calling import WORDS, Address, address_of, call
 from solitaire_agents.kit import kit_for
 from solitaire_agents.network.archive import Archive, read_archive
 from solitaire_agents.network.catalog import knows_the_rules, objective_of, weights_file
-from solitaire_agents.network.scoring import Network, forward, new_network, no_network, share
+from solitaire_agents.network.scoring import PackedNetwork, forward, new_network, no_network, share
 from solitaire_agents.network.table import actor_rows, aligned, blocks_for
 from solitaire_envs import Game
 from solitaire_envs.arrays import Floats, Words
@@ -38,7 +38,7 @@ class ValueNetwork(NamedTuple):
     """As kernels take it. With no blocks in `network`, it stands for none."""
 
     describe: Address
-    network: Network
+    network: PackedNetwork
     rows: Words
     """Working space."""
     most: float
@@ -85,7 +85,7 @@ def describe(value: ValueNetwork, node: Words, world: Words, rows: Words) -> int
 
 
 @inlined
-def predict(network: Network, rows: Words, total: int) -> float:
+def predict(network: PackedNetwork, rows: Words, total: int) -> float:
     """From 0 to 1."""
     share(network, rows, 0)
     return float(1 / (1 + np.exp(-forward(network, rows, total))))

@@ -11,7 +11,7 @@ from solitaire_agents.learning.algorithms.reinforce.gradient import (
     add_position,
 )
 from solitaire_agents.network.lanes import WIDTH
-from solitaire_agents.network.scoring import Context, Network, list_moves, score_moves
+from solitaire_agents.network.scoring import Context, PackedNetwork, list_moves, score_moves
 from solitaire_agents.network.table import SECOND_LAYER, actor_arrays, actor_rows, aligned
 from solitaire_agents.planning import rollouts, values
 from solitaire_agents.planning.guidance import Guidance
@@ -104,7 +104,7 @@ def _roll(
 
 @kernel
 def _add_gradient(
-    network: Network, examples: Examples, chosen: Words, rows: Words, gradients: Gradients
+    network: PackedNetwork, examples: Examples, chosen: Words, rows: Words, gradients: Gradients
 ) -> float:
     squares = 0.0
     for place in chosen:

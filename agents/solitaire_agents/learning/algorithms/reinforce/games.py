@@ -18,7 +18,7 @@ from solitaire_agents.learning.algorithms.reinforce.gradient import (
 )
 from solitaire_agents.network.scoring import (
     Context,
-    Network,
+    PackedNetwork,
     list_moves,
     score_moves,
     share,
@@ -56,7 +56,7 @@ class Workspace(NamedTuple):
     """All that one thread needs."""
 
     context: Context
-    critic: Network
+    critic: PackedNetwork
     """With no blocks, the games on one deal are one another's baseline."""
     gradients: Gradients
     state: Words

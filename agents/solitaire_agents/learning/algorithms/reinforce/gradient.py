@@ -10,7 +10,7 @@ from solitaire_agents.network.scoring import (
     SHARED_SLOPE,
     UPPER,
     ZEROS,
-    Network,
+    PackedNetwork,
     add_rows,
     forward,
     named,
@@ -45,7 +45,9 @@ def _add(table: Floats, row: int, vector: Floats, factor: float) -> None:
 
 
 @kernel
-def add_move(network: Network, rows: Words, size: int, slope: float, gradients: Gradients) -> None:
+def add_move(
+    network: PackedNetwork, rows: Words, size: int, slope: float, gradients: Gradients
+) -> None:
     """After `share`, add `slope` times the gradient of a move's score. `add_position` ends it."""
     forward(network, rows, size)
     table, floats, blocks, out = network.table, network.floats, network.blocks, gradients.actor
@@ -78,7 +80,7 @@ def add_move(network: Network, rows: Words, size: int, slope: float, gradients: 
 
 
 @inlined
-def add_position(network: Network, rows: Words, size: int, gradients: Gradients) -> None:
+def add_position(network: PackedNetwork, rows: Words, size: int, gradients: Gradients) -> None:
     """Pass what its moves have gathered to the rows of their position."""
     floats, blocks = network.floats, network.blocks
     for block in range(blocks):
@@ -90,7 +92,7 @@ def add_position(network: Network, rows: Words, size: int, gradients: Gradients)
 
 
 @kernel
-def value_of(critic: Network, rows: Words, size: int) -> float:
+def value_of(critic: PackedNetwork, rows: Words, size: int) -> float:
     value = critic.table[named(critic, CRITIC_OFFSET, 0), 0]
     for block in range(critic.blocks):
         bias = load(critic.table, named(critic, CRITIC_BIAS, block))
@@ -101,7 +103,9 @@ def value_of(critic: Network, rows: Words, size: int) -> float:
 
 
 @kernel
-def add_value(critic: Network, rows: Words, size: int, slope: float, gradients: Gradients) -> None:
+def add_value(
+    critic: PackedNetwork, rows: Words, size: int, slope: float, gradients: Gradients
+) -> None:
     """Add `slope` times the gradient of a position's value."""
     value_of(critic, rows, size)
     gradients.critic[named(critic, CRITIC_OFFSET, 0), 0] += slope

@@ -6,7 +6,7 @@ from solitaire_agents.engine.features import Features
 from solitaire_agents.learning.algorithm import Arrays
 from solitaire_agents.learning.algorithms.reinforce.gradient import CRITIC_ROWS
 from solitaire_agents.network.lanes import WIDTH
-from solitaire_agents.network.scoring import Network, new_network
+from solitaire_agents.network.scoring import PackedNetwork, new_network
 from solitaire_agents.network.table import (
     SECOND_LAYER,
     actor_arrays,
@@ -39,11 +39,11 @@ class Weights:
             self._critic[-3:-1, :width] = np.full(width, 0.1), rng.normal(0, 1 / width, width)
         self.refresh()
 
-    def actor(self) -> Network:
+    def actor(self) -> PackedNetwork:
         """With activations of its own, for one thread."""
         return new_network(self.table[: self.split], self._features.rows, self._blocks)
 
-    def critic(self) -> Network:
+    def critic(self) -> PackedNetwork:
         blocks = self._blocks if len(self._critic) else 0
         return new_network(self.table[self.split :], self._features.position_rows, blocks)
 
