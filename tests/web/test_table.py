@@ -38,6 +38,8 @@ def make_move(page, view, move, how):
     if how == "drag":
         drag(page, point(source), point(target))
         return
+    if how == "touch" and gesture["instant"]:
+        page.wait_for_timeout(350)  # any sooner might be the second half of a double tap
     for element in [source] if gesture["instant"] else [source, target]:
         if how == "keys":
             element.press("Enter")

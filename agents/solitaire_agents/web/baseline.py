@@ -81,6 +81,7 @@ class Baseline:
             if games.number >= len(card.deals):
                 self.has_ended, empty = True, to_page(Scene(7, 3, ()))
                 view = {"scene": empty, "status": "finished", "moves": 0, "buttons": []}
+                view["rules"] = card.game.rules_text
                 return view | ENDED | self._standing(turn.game, len(card.deals) - 1, 0)
             games = replace(games, rehearsed=games.rehearsed or rehearsed)
             known, result = self.replay(), None
@@ -148,7 +149,6 @@ class Baseline:
             "more": len(results) < total,
             "notice": " ".join(filter(None, notices)),
             "title": title_of(name),
-            "rules": card.game.rules_text,
         }
 
 

@@ -1,4 +1,4 @@
-"""A game as a link carries it. The server keeps no games: it plays each again from its deal."""
+"""A game as a link carries it. The link is all that the server needs to play it again."""
 
 import random
 from typing import Annotated
@@ -33,31 +33,28 @@ class Link(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return self
 
 
-_recent: dict[tuple[Game, str], Knowledge] = {}
-"""Typed positions are slow to replay, and most requests only add a move to the last."""
+_recent: dict[tuple[Game, str | None, str | None], Knowledge] = {}
+"""The latest of a few games, since most requests only add a move to the last."""
 
 
 def replay(game: Game, link: Link) -> Knowledge:
-    if link.position is not None:
-        if link.deal is not None:
-            raise ValueError("give a deal or a position, not both")
-        return _from_position(game, link.position, link.moves)
-    deal = parse_deal(link.deal or "", game)
-    if deal is None:
-        raise ValueError("give a deal or a position")
-    return Knowledge(game, game.deal_state(deal)).after(link.moves)
-
-
-def _from_position(game: Game, text: str, moves: tuple[str, ...]) -> Knowledge:
-    known = _recent.get((game, text))
-    if (
-        known is None
-        or moves[: len(known.moves)] != known.moves
-        or len(moves) > len(known.moves) + 1
-    ):
-        known = read_position(game, text)
+    key, moves = (game, link.deal, link.position), link.moves
+    known = _recent.get(key)
+    if known is None or known.moves not in (moves, moves[:-1]):
+        known = _start(game, link)
     known = known.after(moves[len(known.moves) :])
     if len(_recent) >= _MOST_RECENT:
         _recent.clear()
-    _recent[game, text] = known
+    _recent[key] = known
     return known
+
+
+def _start(game: Game, link: Link) -> Knowledge:
+    if link.position is not None:
+        if link.deal is not None:
+            raise ValueError("give a deal or a position, not both")
+        return read_position(game, link.position)
+    deal = parse_deal(link.deal or "", game)
+    if deal is None:
+        raise ValueError("give a deal or a position")
+    return Knowledge(game, game.deal_state(deal))

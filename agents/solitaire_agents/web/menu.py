@@ -102,7 +102,6 @@ class Menu:
                 for option, menu in self._choices(name).items()
             ],
             "title": title_of(name),
-            "rules": game.rules_text,
             "agents": list(agents),
             "adviser": next(agent for agent in liked if agent in agents),
             "step_limit": gym.spec(_registered(self.ids[name])).max_episode_steps,

@@ -7,7 +7,8 @@ import msgspec
 from solitaire_agents.web.gestures import Gestures
 from solitaire_envs.game import LOST, PLAYING, STATUS, WON
 from solitaire_envs.game.knowledge import Knowledge
-from solitaire_envs.game.wording import MoveParts
+from solitaire_envs.game.wording import MoveParts, paragraphs
+from solitaire_envs.registry import BUILT_IN
 from solitaire_envs.render.page import to_page
 
 ENDED: dict[str, Any] = {"legal": [], "gestures": []}
@@ -29,6 +30,7 @@ def view_of(known: Knowledge, reward: str = "progress") -> dict[str, Any]:
         "scene": to_page(scene),
         "status": _STATUSES[int(state[STATUS])],
         "moves": len(known.actions),
+        "rules": paragraphs(game.rules_text, BUILT_IN["scores"].get(reward)),
         "legal": legal,
         "words": {m: known.conceal(game.move_text(state, game.action_id(m))) for m in lines},
         "gestures": [

@@ -52,7 +52,8 @@ export function drawHints(table, gestures, hints) {
     if (!gesture) return;
     const source = table.spot(...gesture.source);
     if (!source.element.classList.contains("hinted")) source.element.classList.add("hinted", `hint-${rank}`);
-    if (!gesture.targets.length) return;
+    // Small cards have no room for more than one arrow between their ranks.
+    if (!gesture.targets.length || (rank && table.frame.matches(".narrow"))) return;
     const line = document.createElementNS(SVG, "path");
     line.setAttribute("d", arrow(anchor(table, source), anchor(table, table.spot(...gesture.targets[0])), 30 + 25 * rank));
     line.classList.add(`hint-${rank}`);

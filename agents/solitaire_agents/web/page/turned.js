@@ -14,7 +14,7 @@ export function askForCards({ places, cards }, name, takeBack) {
     field.form.requestSubmit();
   };
   const left = places.length > 1 ? ` ${places.length} cards are left to name.` : "";
-  $("turned-about").textContent = `Which card is this: ${places[0]}?${left}`;
+  $("turned-about").textContent = `${places[0]}: which card is it?${left}`;
   field.value = "";
   if (!$("turned-cards").children.length) {
     $("turned-cards").append(...CARDS.map((card) => make("button", { type: "button", value: card, tabIndex: -1 }, withSuits(card))));
