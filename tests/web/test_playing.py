@@ -93,6 +93,21 @@ def test_runs_move_and_cards_stay_where_they_are_put(page):
     lies(page, "7S", "cell 4")
 
 
+def test_a_typed_move_names_places_as_they_are_drawn(desktop):
+    page = desktop
+    go(page, link("FreeCell-v0", position=RUN + "\n"))
+    page.click("summary")
+    for typed, text, name in [
+        ("9h to column 4", "7D", "column 4"),
+        ("7♠ -> cell 3", "7S", "cell 3"),
+        ("7C to column 3", "7C", "column 3"),
+    ]:
+        page.fill("#move", typed)
+        page.press("#move", "Enter")
+        lies(page, text, name)
+    page.click("summary")
+
+
 def test_no_tap_is_doubled(page):
     for name, deal, text in ("Golf-v0", 6, "9D"), ("Pyramid-v0", 31, "KH"):
         go(page, link(name, deal))
@@ -201,10 +216,11 @@ def test_there_is_always_a_way_back(desktop):
     page.keyboard.press("Escape")
 
 
-@pytest.mark.parametrize("tail", ["dr", "KS%3", "KS%3EF,draw"])
+@pytest.mark.parametrize("tail", ["dr", "<b>KS", "KS%3", "KS%3EF,draw"])
 def test_a_cut_off_link_opens_at_its_last_good_move(desktop, tail):
     go(desktop, f"#game=Klondike-v0&deal=0&moves=AC%3EF,draw,{tail}")
     said(desktop, "move 3 cannot be made")
+    assert not desktop.locator("#message *").count()
     assert desktop.url.endswith("deal=0&moves=AC%3EF,draw")
 
 

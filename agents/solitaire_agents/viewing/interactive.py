@@ -15,7 +15,7 @@ from solitaire_envs.deals.decks import split_cards
 from solitaire_envs.game import STATUS, WON
 from solitaire_envs.game.knowledge import Knowledge
 from solitaire_envs.game.typed_position import AT_RANDOM, NAMING
-from solitaire_envs.text.replies import NoMoveError, read_move
+from solitaire_envs.text.replies import NoMoveError, read_typed
 
 _HELP = """Type a move, such as {example}; a space will do for the >.
 A card or a cell alone plays it, if it has just one move. Also:
@@ -148,14 +148,11 @@ class TerminalGame:
             cards = split_cards(line.removeprefix(NAMING))
             cards *= len(known.question.places) if cards == [AT_RANDOM] else 1
             return (NAMING + " ".join(cards),)
-        names, runs, mask = known.game.action_names, known.run_moves(), known.mask.copy()
-        mask[list(runs)] = True
+        names = known.game.action_names
         line = names[-1] if line.lower() == "d" and names[-1][0] == "d" else line
-        state = None if known.question else known.state
         try:
-            action = read_move(known.game, line, mask, state, known.why_illegal)
+            return read_typed(known, line)
         except NoMoveError:
             raise ValueError(
                 f"{line[:40]!r} is neither a move nor a command: type moves, or help"
             ) from None
-        return tuple(names[single] for single in runs.get(action) or [action])

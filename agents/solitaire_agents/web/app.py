@@ -22,13 +22,14 @@ from solitaire_agents.web.answers import AnswerQueue
 from solitaire_agents.web.baseline import Baselines, Turn
 from solitaire_agents.web.gestures import Spot
 from solitaire_agents.web.guard import Body, LocalOnly, read_body
-from solitaire_agents.web.link import Link, Name, replay
+from solitaire_agents.web.link import Link, Name, Text, replay
 from solitaire_agents.web.menu import Menu
 from solitaire_agents.web.refusals import refusal
 from solitaire_agents.web.view import view_of
 from solitaire_envs import parse_deal
 from solitaire_envs.game.knowledge import Knowledge
 from solitaire_envs.render.page import ASSETS
+from solitaire_envs.text.replies import read_typed
 
 _TYPES = {".html": "html", ".css": "css", ".js": "javascript"}
 
@@ -40,6 +41,13 @@ class Attempt(msgspec.Struct, forbid_unknown_fields=True):
     """A sitting, or the game of a baseline."""
     source: Spot
     target: Spot | None = None
+
+
+class Typed(msgspec.Struct, forbid_unknown_fields=True):
+    """A move in a person's own spelling."""
+
+    table: Link | Name
+    text: Text
 
 
 class _Requests:
@@ -83,10 +91,17 @@ class _Requests:
         notice = f"The link's move {bad} cannot be made, so the game stops before it: {fault(bad)}."
         return self.view(replace(link, moves=link.moves[: bad - 1])) | {"notice": notice}
 
+    def _shown(self, table: Link | str) -> Knowledge | None:
+        return self._baselines.replay(table) if isinstance(table, str) else self._replay(table)
+
     def refusal(self, attempt: Attempt) -> dict[str, str]:
-        named = attempt.table
-        known = self._baselines.replay(named) if isinstance(named, str) else self._replay(named)
-        return {"reason": refusal(known, attempt.source, attempt.target)}
+        return {"reason": refusal(self._shown(attempt.table), attempt.source, attempt.target)}
+
+    def read(self, typed: Typed) -> dict[str, tuple[str, ...]]:
+        known = self._shown(typed.table)
+        if known is None or known.is_over:
+            raise ValueError("The game is over.")
+        return {"line": read_typed(known, typed.text)}
 
     def position(self, link: Link) -> dict[str, str]:
         return {"text": self._replay(link).position_text()}
@@ -143,6 +158,7 @@ def make_app(menu: Menu, baselines: Baselines) -> Starlette:
         _post("view", Link, requests.view),
         _post("open", Link, requests.open),
         _post("refusal", Attempt, requests.refusal),
+        _post("read", Typed, requests.read),
         _post("position", Link, requests.position),
         _post("baseline/about", Turn, baselines.about),
         _post("baseline", Turn, baselines.take),

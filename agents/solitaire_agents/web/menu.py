@@ -13,7 +13,7 @@ import gymnasium as gym
 from solitaire_agents.agent import Agent
 from solitaire_agents.engine.simulator import count_unseen
 from solitaire_agents.players.catalog import agent_names, make_agent
-from solitaire_agents.support.environments import make_env, short_id
+from solitaire_agents.support.environments import Variant, make_env, short_id
 from solitaire_agents.web.link import Link
 from solitaire_envs import Game, env_ids, make_game
 from solitaire_envs.registry import BUILT_IN
@@ -36,7 +36,8 @@ class Menu:
             for short, env_id in zip(shorts, env_ids(), strict=True)
         }
         """Ids by the names that links give them."""
-        name = next(name for name in self.ids if self.ids[name] == _registered(opening_id))
+        registered = Variant(opening_id, {}).registered_id
+        name = next(name for name in self.ids if self.ids[name] == registered)
         self._opening_game = make_game(self.ids[name], **options)
         self.ids[name] = opening_id  # stored results need the module that registers it
         self.opening = Link(name, self.changes(name, self._opening_game))
@@ -47,12 +48,15 @@ class Menu:
         return {name: title_of(name) for name in (*_TITLES, *self.ids) if name in self.ids}
 
     def reward(self, name: str) -> str:
-        return str(gym.spec(_registered(self.ids[name])).kwargs.get("reward", "progress"))
+        return str(gym.spec(self._registered(name)).kwargs.get("reward", "progress"))
+
+    def _registered(self, name: str) -> str:
+        return Variant(self.ids[name], {}).registered_id
 
     def _plain_game(self, name: str, options: Mapping[str, Any]) -> Game:
         if name not in self.ids:
             raise ValueError(unknown_name("game", name, self.ids))
-        return make_game(_registered(self.ids[name]), **options)
+        return make_game(self._registered(name), **options)
 
     def usual_game(self, name: str) -> Game:
         """A game with the options that the server was started with."""
@@ -104,7 +108,7 @@ class Menu:
             "title": title_of(name),
             "agents": list(agents),
             "adviser": next(agent for agent in liked if agent in agents),
-            "step_limit": gym.spec(_registered(self.ids[name])).max_episode_steps,
+            "step_limit": gym.spec(self._registered(name)).max_episode_steps,
             "has_positions": game.board_form is not None,
         }
 
@@ -135,7 +139,3 @@ class Menu:
     def make_agent(self, label: str, link: Link, seed: int = 0) -> Agent:
         spec = self.agent_spec(label, self.game(link))
         return make_agent(spec, make_env(self.ids[link.game], link.options), seed)
-
-
-def _registered(env_id: str) -> str:
-    return env_id.rpartition(":")[2]

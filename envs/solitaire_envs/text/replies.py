@@ -7,6 +7,7 @@ from collections.abc import Callable
 from solitaire_envs.arrays import Bools, Words
 from solitaire_envs.cards import NAMES
 from solitaire_envs.game import Game
+from solitaire_envs.game.knowledge import Knowledge
 from solitaire_envs.game.notation import Mention, any_of, notation_of, tidy
 from solitaire_envs.game.wording import MoveParts
 
@@ -82,6 +83,15 @@ def read_move(
         why_illegal = functools.partial(game.why_illegal, state)
     reason = f": {why_illegal(chosen.actions[0])}" if why_illegal else ""
     raise ValueError(f"{game.action_names[chosen.actions[0]]} is not legal{reason}")
+
+
+def read_typed(known: Knowledge, text: str) -> tuple[str, ...]:
+    """The moves for what a person typed: one, or all the single moves of a run."""
+    names, runs, mask = known.game.action_names, known.run_moves(), known.mask.copy()
+    mask[list(runs)] = True
+    state = None if known.question else known.state
+    action = read_move(known.game, text, mask, state, known.why_illegal)
+    return tuple(names[single] for single in runs.get(action) or [action])
 
 
 class _Mentions:

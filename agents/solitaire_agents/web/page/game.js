@@ -3,7 +3,7 @@
 import { addEntry, replaceEntry } from "./address.js";
 import { say, withSuits } from "./elements.js";
 import { fromLink, toLink } from "./link.js";
-import { checked, follow, placeOf, swap } from "./places.js";
+import { checked, follow, placeOf, swap, translate } from "./places.js";
 import { request } from "./server.js";
 
 function patiently(path, body) {
@@ -28,6 +28,11 @@ export class Game {
 
   get isOver() {
     return this.view?.status !== "playing";
+  }
+
+  /** How a request names this game. */
+  get table() {
+    return this.view.sitting ?? this.view.baseline.game;
   }
 
   /** Run `task` after those before it, so that each sees the table that the last one left. */
@@ -79,6 +84,11 @@ export class Game {
     this.show(view, { animate: true, line, agent });
   }
 
+  async playTyped(typed) {
+    const { text, target } = translate(typed, this.view.scene, this.places);
+    await this.play((await request("read", { table: this.table, text })).line, { target });
+  }
+
   /** At a real table, a line stops at the first card that the player must name. */
   async after(line) {
     let { view } = this;
@@ -127,7 +137,7 @@ export class Game {
   async explain(source, target) {
     if (this.isOver) return say("The game is over.", true);
     const pair = (spot) => spot && [spot.pile, spot.index];
-    const attempt = { table: this.view.sitting ?? this.view.baseline.game, source: pair(source), target: pair(target) };
+    const attempt = { table: this.table, source: pair(source), target: pair(target) };
     say(withSuits((await request("refusal", attempt)).reason), true);
   }
 }

@@ -51,12 +51,6 @@ function act(task) {
   return game.inTurn(task);
 }
 
-/** A move by name. A run's name stands for all its single moves. */
-function playNamed(name) {
-  const plain = name.replaceAll(" ", "").toUpperCase();
-  return game.play(board.gestures.find(({ move }) => move === plain)?.line ?? [name]);
-}
-
 function advise(advice) {
   hints = advice;
   listHints(hints, (line) => act(() => game.play(line)));
@@ -73,7 +67,7 @@ function show({ animate, line, agent }) {
   advise([]);
   board.table.pace = adviser.watching ? Math.min(170, 0.8 * adviser.interval) : 170;
   board.show(arrange(scene, game.places), gestures, animate, line?.[0]);
-  showControls(game, (name) => act(() => playNamed(name)));
+  showControls(game, (name) => act(() => game.play([name])));
   if (turned?.required && !adviser.watching) return nameCards();
   stopAskingForCards();
   // Someone at a real table has come for advice, and gets it after each move.
@@ -108,7 +102,7 @@ function connect(setup) {
   for (const [id, task] of Object.entries(actions)) $(id).onclick = () => act(task);
   const onSubmit = (id, task) => $(id).addEventListener("submit", (event) => (event.preventDefault(), act(task)));
   onSubmit("deal-form", () => deal({ deal: $("deal").value }));
-  onSubmit("move-form", () => playNamed($("move").value).then(() => $("move-form").reset()));
+  onSubmit("move-form", () => game.playTyped($("move").value).then(() => $("move-form").reset()));
   $("game").append(...Object.entries(titles).map(([name, title]) => new Option(title, name)));
   $("game").onchange = ({ target: { value } }) => act(() => begin(value));
   $("hint").onclick = () => (game.view.turned?.required ? nameCards() : adviser.consult("hint"));

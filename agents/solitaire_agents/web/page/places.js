@@ -47,6 +47,18 @@ export function checked(places, { piles }) {
   return pairs.every(fits) && new Set(Object.values(places)).size === pairs.length ? places : {};
 }
 
+/** Typed words, with each place's name changed to that of the pile drawn there. `target` is the last pile named. */
+export function translate(typed, { piles }, places) {
+  let target;
+  const text = typed.replace(/[a-z]+ \d+\b/gi, (name) => {
+    const pile = piles.findIndex((_, number) => piles[placeOf(places, number)].name === name.toLowerCase());
+    if (pile < 0) return name;
+    target = pile;
+    return piles[pile].name;
+  });
+  return { text, target };
+}
+
 /** The scene as it is drawn. Piles keep their numbers, and take the names of their places. */
 export function arrange(scene, places) {
   const piles = scene.piles.map((pile, number) => {
