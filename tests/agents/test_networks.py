@@ -48,10 +48,16 @@ def moves_of(folder, agent):
 def test_a_network_plays_greedily_in_batches(tmp_path):
     network = Linear(make(ENV))
     bench(ENV, {"a": network}, 40, tmp_path)
-    lines = by_hand(greedy(network.weights), 40)
+    choices = []
+
+    def choose(observation, mask, _):
+        choices.append(mask.sum() > 1)
+        return greedy(network.weights)(observation, mask, None)
+
+    lines = by_hand(choose, 40)
     assert moves_of(tmp_path, "a") == lines
-    assert len(network.sizes) == 1 + max(map(len, lines))  # one call tries it out
-    assert sum(network.sizes[1:]) == sum(map(len, lines))
+    assert len(network.sizes) <= 1 + max(map(len, lines))  # one call tries it out
+    assert sum(network.sizes[1:]) == sum(choices)
 
 
 @pytest.mark.parametrize("usual", ["full", "visible"])

@@ -112,7 +112,7 @@ def test_an_agent_that_ignores_its_seed_carries_on_with_a_warning(tmp_path):
 def test_rounding_between_equal_moves_is_no_change(tmp_path):
     class Level:
         def evaluate(self, observations, masks):
-            tilt = 1e-7 if len(masks) > 150 else -1e-7
+            tilt = 1e-7 if len(masks) > 60 else -1e-7
             return 1 + tilt * np.arange(masks.shape[1]) * np.ones(masks.shape), None
 
     bench(ENV, {"a": Level()}, 200, tmp_path)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from solitaire_agents.agent import legal_actions
+from solitaire_agents.agent import checked_batch, legal_actions
 from solitaire_agents.network.protocol import CheckedNetwork, Evaluation, as_network, has_memory
 from solitaire_envs import Game
 from solitaire_envs.arrays import Bools, Bytes, Doubles, Words
@@ -60,7 +60,15 @@ class GreedyAgent:
         return int(self.act_batch(*_one_row(observation, mask))[0])
 
     def act_batch(self, observations: Bytes, masks: Bools) -> Words:
-        return _best_actions(self._network, observations, masks)
+        """The network is not asked where only one move is legal, which in some games is often."""
+        observations, masks = checked_batch(self._network.game, observations, masks)
+        rows, actions = np.divmod(np.flatnonzero(masks), masks.shape[1])
+        asked = np.bincount(rows, minlength=len(masks)) != 1
+        best = np.empty(len(masks), np.int64)
+        best[rows] = actions
+        if asked.any():
+            best[asked] = _best_actions(self._network, observations[asked], masks[asked])
+        return best
 
     def evaluate(self, observations: Bytes, masks: Bools) -> Evaluation:
         return self._network.evaluate(observations, masks)
