@@ -13,7 +13,7 @@ from solitaire_agents.benchmark import tables
 from solitaire_agents.benchmark.scorecard import Scorecard
 from solitaire_agents.benchmark.statistics import wilson
 from solitaire_agents.network.archive import read_archive
-from solitaire_agents.support.folders import occupy
+from solitaire_agents.support.folders import locked_folder
 from solitaire_envs import deal_text, write_deals
 from tests.agents.custom_agents import first_legal, wanders
 from tests.agents.test_bench import games
@@ -116,6 +116,6 @@ def test_a_folder_is_locked_even_where_the_file_system_has_no_locks(tmp_path, mo
         raise OSError(errno.ENOLCK, "No locks available")
 
     monkeypatch.setattr(pytest.importorskip("fcntl"), "flock", refuse)
-    with occupy(tmp_path), pytest.raises(ValueError, match="another process"):
+    with locked_folder(tmp_path), pytest.raises(ValueError, match="another process"):
         bench("Golf-v0", ["random"], 1, tmp_path)
     assert bench("Golf-v0", ["random"], 1, tmp_path).agents[0].games == 1

@@ -11,7 +11,7 @@ from starlette.testclient import TestClient
 
 from solitaire_agents import bench, compare
 from solitaire_agents.benchmark.records import read_records
-from solitaire_agents.support.folders import occupy
+from solitaire_agents.support.folders import locked_folder
 from solitaire_agents.web.opening import open_table
 from tests.support import CLI, game_of, wait_for
 from tests.web.browsing import after, link, pile, point, said, serving, tap, visit
@@ -78,7 +78,7 @@ def test_any_name_works(folder, name):
 
 def test_games_that_end_while_bench_runs_are_stored_later(folder):
     client = serve(folder)
-    with occupy(folder):
+    with locked_folder(folder):
         assert "will be added" in turn(client, at=[0, 0]).json()["notice"]
         assert turn(client, at=[1, 0], move="draw").json()["moves"] == 1
         assert turn(client, at=[1, 1]).json()["status"] == "conceded"

@@ -11,8 +11,8 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from solitaire_agents.benchmark.ledger import Ledger
 from solitaire_agents.benchmark.records import Record, games_file, only_agent
+from solitaire_agents.benchmark.store import RecordStore
 from solitaire_agents.players.catalog import agent_names, make_agent
 from solitaire_agents.support.environments import make_env, unwrap
 from solitaire_envs import FIRST_TRAINING_DEAL, Deal
@@ -45,11 +45,11 @@ def export(results: str | os.PathLike[str], agent: str | None, dataset_id: str) 
     target = get_dataset_path(dataset_id)
     if target.exists():
         raise ValueError(f"the dataset {dataset_id} exists already, in {target}")
-    with closing(Ledger(games_file(results))) as ledger:
-        header = ledger.header
+    with closing(RecordStore(games_file(results))) as store:
+        header = store.header
         labels = runs_in(header, agent)
         env = make_env(header["env_id"], header["options"])
-        played = (record for label in labels for record in ledger.games(label) if record.moves)
+        played = (record for label in labels for record in store.games(label) if record.moves)
         chunks = iter(lambda: list(islice(played, _CHUNK)), [])
         first = next(chunks, None)
         if first is None:

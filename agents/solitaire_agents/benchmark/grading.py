@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from solitaire_agents.agent import Agent, game_seen_by
-from solitaire_agents.benchmark.ledger import Ledger
 from solitaire_agents.benchmark.records import Record, games_file, only_agent, variant_of
+from solitaire_agents.benchmark.store import RecordStore
 from solitaire_agents.planning.solver import solve_moves
 from solitaire_agents.players.catalog import agent_names, make_agent
 from solitaire_agents.support.estimates import Estimate, wilson
@@ -44,16 +44,16 @@ def grade(
 ) -> Grade:
     """Grade an agent's games on a benchmark's first `deals`. The solver sees every card."""
     most = None if deals is None else whole_number("deals", deals, 1)
-    with closing(Ledger(games_file(results))) as ledger:
-        label, variant = only_agent(ledger.header, agent), variant_of(ledger.header)
-        count = min(ledger.unbroken(label), most or ledger.header["deals"])
+    with closing(RecordStore(games_file(results))) as store:
+        label, variant = only_agent(store.header, agent), variant_of(store.header)
+        count = min(store.unbroken(label), most or store.header["deals"])
         if not count:
             raise ValueError(f"{label} has not finished its first game in {results}")
         env, game = variant.make(), variant.game
         players = {"policy": make_agent("policy", env, 0)} if "policy" in agent_names(env) else {}
         # A row for each game: its choices, and how many the agent and each baseline got right.
         totals, undecided = np.zeros((count, 3 + len(players))), 0
-        for row, record in zip(totals, ledger.games(label, count), strict=True):
+        for row, record in zip(totals, store.games(label, count), strict=True):
             for state, action, labels in _labelled(game, record, budget):
                 keeps, loses = labels == _KEEPS, labels == _LOSES
                 if (labels == _UNDECIDED).any():

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from solitaire_agents.benchmark.ledger import Ledger
 from solitaire_agents.benchmark.records import FAILURES, Record
+from solitaire_agents.benchmark.store import RecordStore
 from solitaire_envs import Deal
 from solitaire_envs.arrays import Bools, Doubles
 
@@ -29,14 +29,14 @@ class Outcomes(NamedTuple):
         return int(self.won.shape[1])
 
 
-def outcomes_of(ledger: Ledger, runs: list[str], most: int | None = None) -> Outcomes:
+def outcomes_of(store: RecordStore, runs: list[str], most: int | None = None) -> Outcomes:
     """On the deals that all the `runs` have played, from the first on; `most` of them at most."""
-    deals = min(*map(ledger.unbroken, runs), most or ledger.header["deals"])
+    deals = min(*map(store.unbroken, runs), most or store.header["deals"])
     won, scores = np.zeros((len(runs), deals), np.bool_), dict[str, Doubles]()
     results, moves, illegal, seconds, failure = Counter[str](), 0, 0, 0.0, None
     usage: Any = Counter()
     for row, run in enumerate(runs):
-        for record in ledger.games(run, deals):
+        for record in store.games(run, deals):
             won[row, record.number] = record.result == "won"
             results[record.result] += 1
             moves, illegal = moves + len(record.moves), illegal + record.illegal_moves

@@ -15,9 +15,9 @@ import numpy as np
 
 from solitaire_agents.agent import game_seen_by
 from solitaire_agents.benchmark.dispatch import Dispatcher, ended_its_worker, timed_out
-from solitaire_agents.benchmark.ledger import Ledger
 from solitaire_agents.benchmark.playing import is_code, takes_batches
 from solitaire_agents.benchmark.records import FAILURES, PERSON, Record
+from solitaire_agents.benchmark.store import RecordStore
 from solitaire_agents.engine import referee
 from solitaire_agents.network.catalog import BEST
 from solitaire_agents.players.catalog import Source
@@ -90,16 +90,16 @@ class ReuseCheck:
     """Of one agent's stored games, leaving out those that are `due` to be played again anyway."""
 
     def __init__(
-        self, ledger: Ledger, dispatcher: Dispatcher, label: str, due: Callable[[Record], bool]
+        self, store: RecordStore, dispatcher: Dispatcher, label: str, due: Callable[[Record], bool]
     ) -> None:
-        self._ledger, self._dispatcher, self._label = ledger, dispatcher, label
+        self._store, self._dispatcher, self._label = store, dispatcher, label
         self._source, self._agent = dispatcher.setup.sources[label], dispatcher.agents[label]
-        self._stored: list[str] = ledger.header["fingerprints"].get(label, [])
+        self._stored: list[str] = store.header["fingerprints"].get(label, [])
         self.marks = fingerprint(self._source, self._agent)
         """What to store with its games from now on."""
         self._sound: list[int] = []
         self._failed: list[int] = []
-        for record in ledger.games(label) if ledger.count(label) else ():
+        for record in store.games(label) if store.count(label) else ():
             if not due(record):
                 (self._failed if record.result in FAILURES else self._sound).append(record.number)
 
@@ -188,7 +188,7 @@ class ReuseCheck:
         shuffled = np.random.default_rng(0).permutation
         sound, failed = shuffled(self._sound)[:size], shuffled(self._failed)[:_MOST_FAILED]
         numbers = [*sound[:3], *failed[:3], *sound[3:], *failed[3:]]
-        return [self._ledger.get(self._label, number) for number in numbers]
+        return [self._store.get(self._label, number) for number in numbers]
 
     def _play_again(self, games: list[Record], effort: _Effort) -> list[tuple[Record, Record]]:
         """Each game as it was and as it is now. It stops early once it has found enough."""

@@ -18,14 +18,14 @@ from solitaire_agents.benchmark.entrants import (
     warn_of_known_deals,
     warn_of_other_observations,
 )
-from solitaire_agents.benchmark.ledger import Ledger, describe_deals
 from solitaire_agents.benchmark.outputs import write_outputs
 from solitaire_agents.benchmark.playing import Place, Setup, Task
 from solitaire_agents.benchmark.records import GAMES, MOST_DEALS, Lineup, Record, runs_of
 from solitaire_agents.benchmark.reuse import ReuseCheck, file_marks
+from solitaire_agents.benchmark.store import RecordStore, describe_deals
 from solitaire_agents.benchmark.summary import Summary, summarise
 from solitaire_agents.support.environments import Variant, package_version, unwrap
-from solitaire_agents.support.folders import is_vacant, occupy
+from solitaire_agents.support.folders import is_empty_folder, locked_folder
 from solitaire_agents.support.parallel import check_workers
 from solitaire_agents.support.parallel.processes import TIMED_OUT
 from solitaire_envs import Deal, Game, check_deals
@@ -82,25 +82,25 @@ def bench(
         warn_of_known_deals(sources, game, chosen)
         dispatcher = Dispatcher(setup, made, workers, folder)
         header = new_header(variant.env_id, game, variant.options, chosen, seed)
-        ledger = open_ledger(stack, folder, header | {"agents": list(sources)}, chosen)
+        store = open_store(stack, folder, header | {"agents": list(sources)}, chosen)
         players: list[str | None] = [*sources, None] if winnable else [*sources]
-        stale = _StaleGames(ledger, players, len(chosen), time_limit, retry_errors)
-        marks, checks = dict(ledger.header["fingerprints"]), {}
+        stale = _StaleGames(store, players, len(chosen), time_limit, retry_errors)
+        marks, checks = dict(store.header["fingerprints"]), {}
         for label in sources:
-            check = ReuseCheck(ledger, dispatcher, label, stale.is_due)
+            check = ReuseCheck(store, dispatcher, label, stale.is_due)
             if note := check.run(stale.is_complete(label)):
                 checks[label] = note
             marks[label] = check.marks
-        grow(ledger, header, lineup, marks)
-        ledger.drop(stale.games)
-        reused = sum(ledger.count(label, len(chosen)) for label in sources)
-        _play_missing(ledger, dispatcher, players, chosen, on_progress)
-        summary = summarise(ledger, lineup, len(chosen))
+        grow(store, header, lineup, marks)
+        store.drop(stale.games)
+        reused = sum(store.count(label, len(chosen)) for label in sources)
+        _play_missing(store, dispatcher, players, chosen, on_progress)
+        summary = summarise(store, lineup, len(chosen))
         if out is not None:
-            write_outputs(ledger, summary)
+            write_outputs(store, summary)
         stops = dispatcher.conversations.stops
         for label, cause in stops.items():
-            left = len(chosen) - ledger.count(label, len(chosen))
+            left = len(chosen) - store.count(label, len(chosen))
             advice = "the same command carries on" if out else "with --out, it could carry on"
             warnings.warn(
                 f"{label} has {left:,} of {len(chosen):,} games unplayed, as {cause}; {advice}",
@@ -114,18 +114,18 @@ class _StaleGames:
 
     def __init__(
         self,
-        ledger: Ledger,
+        store: RecordStore,
         players: list[str | None],
         deals: int,
         time_limit: float | None,
         retry_errors: bool,
     ) -> None:
-        self._ledger, self._deals = ledger, deals
+        self._store, self._deals = store, deals
         self._limit, self._retries = time_limit or math.inf, retry_errors
         self.games: list[tuple[str | None, int]] = []
-        for player in filter(ledger.count, players):
+        for player in filter(store.count, players):
             slow = 0
-            for record in ledger.games(player, deals):
+            for record in store.games(player, deals):
                 if self.is_due(record):
                     self.games.append((player, record.number))
                 slow += record.result == "won" and record.seconds > self._limit
@@ -145,35 +145,35 @@ class _StaleGames:
         return self._retries and (record.result == "error" or is_lost_verdict)
 
     def is_complete(self, label: str) -> bool:
-        has_all = self._ledger.count(label, self._deals) == self._deals
+        has_all = self._store.count(label, self._deals) == self._deals
         return has_all and all(player != label for player, _ in self.games)
 
 
 def _play_missing(
-    ledger: Ledger,
+    store: RecordStore,
     dispatcher: Dispatcher,
     players: list[str | None],
     deals: Sequence[Deal],
     on_progress: Callable[[int, int], None] | None,
 ) -> None:
     def missing(player: str | None) -> Iterator[Place]:
-        return ((number, deals[number]) for number in ledger.missing(player, len(deals)))
+        return ((number, deals[number]) for number in store.missing(player, len(deals)))
 
     total = len(players) * len(deals)
-    done = sum(ledger.count(player, len(deals)) for player in players)
+    done = sum(store.count(player, len(deals)) for player in players)
     if done == total:
         return
     with closing(dispatcher.play({player: missing(player) for player in players})) as results:
         for played in results:
-            ledger.add(played)
+            store.add(played)
             done += len(played)
             if on_progress:
                 on_progress(done, total)
-    marks = dict(ledger.header["fingerprints"])
+    marks = dict(store.header["fingerprints"])
     for label, source in dispatcher.setup.sources.items():
         if source.kind == "live" and marks[label]:  # it may have imported more while it played
             marks[label] = list(dict.fromkeys([*marks[label], *file_marks()]))
-    ledger.update(fingerprints=marks)
+    store.update(fingerprints=marks)
 
 
 def _check_workers(jobs: int, scheduler: str | None, time_limit: Any) -> Workers:
@@ -206,28 +206,28 @@ def new_header(
     }
 
 
-def open_ledger(
+def open_store(
     stack: ExitStack,
     folder: Path,
     header: dict[str, Any],
     deals: Sequence[Deal],
     replay: bool = True,
-) -> Ledger:
+) -> RecordStore:
     """Locked until `stack` closes."""
-    if not is_vacant(folder) and not (folder / GAMES).exists():
+    if not is_empty_folder(folder) and not (folder / GAMES).exists():
         raise ValueError(f"{folder} holds other files than a benchmark: choose another --out")
-    stack.enter_context(occupy(folder))
-    return stack.enter_context(closing(Ledger(folder / GAMES, header, deals, replay)))
+    stack.enter_context(locked_folder(folder))
+    return stack.enter_context(closing(RecordStore(folder / GAMES, header, deals, replay)))
 
 
 def grow(
-    ledger: Ledger,
+    store: RecordStore,
     wanted: dict[str, Any],
     lineup: Lineup,
     fingerprints: dict[str, list[str]],
 ) -> None:
     """Make room for more agents and more deals. A group is made of the runs last given."""
-    stored = ledger.header
+    stored = store.header
     for label, seeds in lineup.items():
         if label in (stored["groups"] if seeds is None else stored["agents"]):
             raise ValueError(
@@ -236,7 +236,7 @@ def grow(
     labels = [name for label in lineup for name in runs_of(lineup, label)]
     groups = {label: seeds for label, seeds in lineup.items() if seeds}
     longest = max(stored, wanted, key=lambda header: header["deals"])
-    ledger.update(
+    store.update(
         agents=list(dict.fromkeys([*stored["agents"], *labels])),
         groups=stored["groups"] | groups,
         fingerprints=fingerprints,

@@ -4,18 +4,18 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from solitaire_agents.benchmark.ledger import Ledger
 from solitaire_agents.benchmark.outcomes import usage_of
 from solitaire_agents.benchmark.statistics import Estimate
+from solitaire_agents.benchmark.store import RecordStore
 from solitaire_agents.benchmark.summary import Summary
 from solitaire_agents.support.csv_files import write_csv
 
 Row = dict[str, Any]
 
 
-def write_spreadsheets(folder: Path, summary: Summary, ledger: Ledger) -> None:
+def write_spreadsheets(folder: Path, summary: Summary, store: RecordStore) -> None:
     write_csv(folder / "summary.csv", agent_rows(summary))
-    write_csv(folder / "games.csv", _game_rows(summary, ledger))
+    write_csv(folder / "games.csv", _game_rows(summary, store))
     if summary.pairs:
         write_csv(folder / "pairs.csv", pair_rows(summary))
     else:
@@ -49,10 +49,10 @@ def pair_rows(summary: Summary) -> Iterator[Row]:
         yield row | {"deals": pair.deals}
 
 
-def _game_rows(summary: Summary, ledger: Ledger) -> Iterator[Row]:
+def _game_rows(summary: Summary, store: RecordStore) -> Iterator[Row]:
     has_usage = any(result.usage for result in summary.agents)
-    for label in ledger.header["agents"]:
-        for record in ledger.games(label):
+    for label in store.header["agents"]:
+        for record in store.games(label):
             row = {
                 "agent": record.agent,
                 "deal": record.deal,

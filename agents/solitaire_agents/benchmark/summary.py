@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from solitaire_agents.benchmark import statistics
-from solitaire_agents.benchmark.ledger import Ledger
 from solitaire_agents.benchmark.outcomes import Outcomes, outcomes_of
 from solitaire_agents.benchmark.published import Reference, references
 from solitaire_agents.benchmark.records import (
@@ -22,6 +21,7 @@ from solitaire_agents.benchmark.records import (
     variant_of,
 )
 from solitaire_agents.benchmark.statistics import Estimate, over_seeds, sum_of_means
+from solitaire_agents.benchmark.store import RecordStore
 from solitaire_agents.support.stored import Format
 from solitaire_envs import Deal
 from solitaire_envs.arrays import Bools
@@ -125,17 +125,17 @@ def objective_of(reward: str) -> str:
     return "win" if reward == "progress" else reward
 
 
-def summarise(ledger: Ledger, lineup: Lineup | None = None, deals: int | None = None) -> Summary:
+def summarise(
+    store: RecordStore, lineup: Lineup | None = None, deals: int | None = None
+) -> Summary:
     """Of `lineup` on the first `deals`; by default, of everyone on the deals that they finished."""
-    header, variant = ledger.header, variant_of(ledger.header)
+    header, variant = store.header, variant_of(store.header)
     lineup, game = lineup or lineup_of(header), variant.game
-    everyone = {label: outcomes_of(ledger, runs_of(lineup, label), deals) for label in lineup}
+    everyone = {label: outcomes_of(store, runs_of(lineup, label), deals) for label in lineup}
     played = {label: each for label, each in everyone.items() if each.deals}
     longest = max(played, key=lambda label: played[label].deals, default=None)
     deals = played[longest].deals if longest else 0
-    verdicts = (
-        [r.result for r in ledger.games(None, deals)] if ledger.unbroken(None) >= deals else []
-    )
+    verdicts = [r.result for r in store.games(None, deals)] if store.unbroken(None) >= deals else []
     winnable = np.array([verdict == "winnable" for verdict in verdicts], np.bool_)
     results = [
         dataclasses.replace(
@@ -150,7 +150,7 @@ def summarise(ledger: Ledger, lineup: Lineup | None = None, deals: int | None = 
         header["env_id"],
         header["options"],
         deals,
-        ledger.describe(runs_of(lineup, longest)[0], deals) if longest else header["deal_set"],
+        store.describe(runs_of(lineup, longest)[0], deals) if longest else header["deal_set"],
         header["seed"],
         header["package_version"],
         results,

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from solitaire_agents.benchmark.datasets import runs_in, warn_of_benchmark_deals
-from solitaire_agents.benchmark.ledger import Ledger
 from solitaire_agents.benchmark.records import Record, games_file, variant_of
+from solitaire_agents.benchmark.store import RecordStore
 from solitaire_envs import Game
 from solitaire_envs.support.checks import flag, whole_number
 from solitaire_envs.support.files import atomic_writer
@@ -29,9 +29,9 @@ def export_chats(
     wins_only, lines, deals = flag("wins_only", wins_only), 0, []
     if Path(path).exists():
         raise ValueError(f"{path} exists already")
-    with closing(Ledger(games_file(results))) as ledger, atomic_writer(Path(path)) as file:
-        game, labels = variant_of(ledger.header).game, runs_in(ledger.header, agent)
-        for record in (record for label in labels for record in ledger.games(label)):
+    with closing(RecordStore(games_file(results))) as store, atomic_writer(Path(path)) as file:
+        game, labels = variant_of(store.header).game, runs_in(store.header, agent)
+        for record in (record for label in labels for record in store.games(label)):
             if record.moves and (record.result == "won" or not wins_only):
                 deals.append(record.deal)
                 about = {"deal": str(record.deal), "result": record.result}

@@ -12,8 +12,8 @@ import msgspec
 import numpy as np
 
 from solitaire_agents.benchmark import records, spreadsheets, summary
-from solitaire_agents.benchmark.ledger import Ledger
 from solitaire_agents.benchmark.outputs import SUMMARY
+from solitaire_agents.benchmark.store import RecordStore
 from solitaire_agents.benchmark.suites import outputs as suite_files
 from solitaire_agents.benchmark.suites import scoring
 from solitaire_agents.benchmark.suites.scoring import SuiteResult
@@ -68,38 +68,38 @@ def _claim(path: Path) -> bytes:
 
 
 def _verify_benchmark(folder: Path) -> Verification:
-    with closing(Ledger(records.games_file(folder))) as ledger:  # which replays each record
-        variant = records.variant_of(ledger.header)
+    with closing(RecordStore(records.games_file(folder))) as store:  # which replays each record
+        variant = records.variant_of(store.header)
         if not variant.is_registered:
             raise ValueError(
                 f"{folder} is of {variant.env_id}, which is not registered. No code is imported "
                 "unless you name it: give --env MODULE:ID, or import its module first"
             )
-        games = _check_games(ledger)
+        games = _check_games(store)
         claimed, known = summary.FORMAT.read(_claim(folder / SUMMARY), folder / SUMMARY, _Claim)
         lineup: records.Lineup = {
             each.agent: {n: f"{each.agent}/seed-{n}" for n in each.seeds} if each.seeds else None
             for each in known.agents
         }
         for run in (run for label in lineup for run in records.runs_of(lineup, label)):
-            if not ledger.count(run):
+            if not store.count(run):
                 raise ValueError(f"{folder / SUMMARY} has figures for {run}, who has no games")
         # Older summaries are of the last call of `bench` alone.
         is_partial = claimed["version"] < 3
-        result = summary.summarise(ledger, *((lineup, known.deals) if is_partial else ()))
+        result = summary.summarise(store, *((lineup, known.deals) if is_partial else ()))
     _compare(folder / SUMMARY, claimed, result.as_json())
     _compare_rows(folder / "summary.csv", spreadsheets.agent_rows(result))
     _compare_rows(folder / "pairs.csv", spreadsheets.pair_rows(result))
     return Verification(games, result)
 
 
-def _check_games(ledger: Ledger) -> int:
+def _check_games(store: RecordStore) -> int:
     """What reading the records does not check: the step limit, table rules, and shared deals."""
-    variant = records.variant_of(ledger.header)
+    variant = records.variant_of(store.header)
     limit = step_limit_of(variant._replace(env_id=variant.registered_id).make())
     game, deals, count = variant.game, dict[int, Any](), 0
-    is_listed = not records.is_numbered(ledger.header)
-    for record in (each for agent in ledger.header["agents"] for each in ledger.games(agent)):
+    is_listed = not records.is_numbered(store.header)
+    for record in (each for agent in store.header["agents"] for each in store.games(agent)):
         fault, count = None, count + 1
         if len(record.moves) + record.illegal_moves > limit > 0:
             fault = f"is longer than the step limit, {limit}"
@@ -110,7 +110,7 @@ def _check_games(ledger: Ledger) -> int:
             if not wins_on_the_table(game, record.deal, actions):
                 fault = "is no win under table rules"
         if fault:
-            raise ValueError(f"{ledger.path}: {record.agent}'s game of deal {record.deal} {fault}")
+            raise ValueError(f"{store.path}: {record.agent}'s game of deal {record.deal} {fault}")
     return count
 
 

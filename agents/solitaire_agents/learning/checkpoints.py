@@ -13,7 +13,7 @@ from solitaire_agents.learning.plan import Plan
 from solitaire_agents.learning.validation import merit
 from solitaire_agents.network.archive import Archive, read_archive, write_archive
 from solitaire_agents.network.catalog import BEST
-from solitaire_agents.support.folders import expendable
+from solitaire_agents.support.folders import warn_if_unwritable
 
 _MOST_ROWS = 2000
 _BEST = "best."
@@ -43,7 +43,7 @@ class Checkpoints:
     def write_best(self) -> None:
         """If this fails, the next checkpoint or `--resume` tries again."""
         if self.best and not self._is_best_written:
-            with expendable(self._folder / BEST):
+            with warn_if_unwritable(self._folder / BEST):
                 write_archive(self._folder / BEST, self.best, compress=True)
                 self._is_best_written = True
 

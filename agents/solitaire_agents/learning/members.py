@@ -13,7 +13,7 @@ from solitaire_agents.learning.plan import Plan
 from solitaire_agents.learning.trainer import Callbacks, Status, Trainer
 from solitaire_agents.network.catalog import BEST
 from solitaire_agents.support import groups
-from solitaire_agents.support.folders import occupy
+from solitaire_agents.support.folders import locked_folder
 from solitaire_agents.support.parallel import run_tasks
 from solitaire_envs.support.files import atomic_writer
 
@@ -79,7 +79,7 @@ def train_all(members: list[Member], resources: Resources, callbacks: Callbacks)
     with closing(run_tasks(work, tasks, resources.jobs, resources.scheduler)) as results:
         for number, files in results:
             if files:
-                with occupy(members[number].folder):
+                with locked_folder(members[number].folder):
                     _write(members[number].folder, files)
             finished += members[number].steps
             report(Status("learning", 0, 0, None))
@@ -97,7 +97,7 @@ def _train_member(
 
     own = callbacks._replace(on_checkpoint=on_checkpoint)
     if checkpoint is None or _is_shared(members[number]):
-        with occupy(folder, _WORKER_WAIT):
+        with locked_folder(folder, _WORKER_WAIT):
             train_one(members[number], Resources(device), own)
         return number, {}
     with tempfile.TemporaryDirectory() as name:

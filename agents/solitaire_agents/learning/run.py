@@ -17,7 +17,7 @@ from solitaire_agents.learning.trainer import Callbacks, Status
 from solitaire_agents.players import modules
 from solitaire_agents.support import groups, suites
 from solitaire_agents.support.environments import full_id
-from solitaire_agents.support.folders import is_vacant, occupy
+from solitaire_agents.support.folders import is_empty_folder, locked_folder
 from solitaire_agents.support.parallel import check_workers
 from solitaire_envs import Deal
 from solitaire_envs.registry import default_id
@@ -83,7 +83,7 @@ def train(
             modules.remember(plan.run_id, plan.module)
     given = {"on_progress": on_progress, "on_checkpoint": on_checkpoint}
     callbacks = Callbacks(**{name: call for name, call in given.items() if call})  # type: ignore[arg-type]
-    with occupy(folder):
+    with locked_folder(folder):
         if not resume:
             _refuse_if_taken(folder)  # again, now that no other process can take it
         if is_one_run:
@@ -97,7 +97,7 @@ def train(
 
 
 def _target(folder: Path, request: Request, seeds: list[int] | None, resume: bool) -> _Target:
-    resuming = resume and not (folder.is_dir() and is_vacant(folder))
+    resuming = resume and not (folder.is_dir() and is_empty_folder(folder))
     is_group, has_plan = resuming and groups.is_group(folder), (folder / CONFIG).exists()
     if is_group:
         seeds = list(dict.fromkeys([*groups.read_seeds(folder), *(seeds or ())]))
@@ -143,5 +143,5 @@ def _write(target: _Target) -> None:
 
 
 def _refuse_if_taken(folder: Path) -> None:
-    if not is_vacant(folder):
+    if not is_empty_folder(folder):
         raise ValueError(f"{folder} is not empty: carry on with --resume, or choose another --out")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from solitaire_agents.support.folders import expendable
+from solitaire_agents.support.folders import warn_if_unwritable
 from solitaire_envs.support.files import atomic_writer
 
 _FORMULA_STARTS = tuple("=+-@\t\r\n")
@@ -20,7 +20,7 @@ def as_cell(value: Any) -> Any:
 
 def write_csv(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
     """The first row names the columns. Excel takes a file for UTF-8 only if it has a BOM."""
-    with expendable(path), atomic_writer(path) as file:
+    with warn_if_unwritable(path), atomic_writer(path) as file:
         text = io.TextIOWrapper(file, "utf-8-sig", "backslashreplace", newline="")
         writer = csv.writer(text)
         for index, row in enumerate(rows):

@@ -12,7 +12,7 @@ _LOCK, _SOFT_SUFFIX = ".lock", ".soft"
 _NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP)
 
 
-def is_vacant(folder: Path) -> bool:
+def is_empty_folder(folder: Path) -> bool:
     """Whether `folder` holds nothing, apart from what a process killed at its start may leave."""
     if folder.exists() and not folder.is_dir():
         raise ValueError(f"{folder} is a file, not a folder")
@@ -47,7 +47,7 @@ def acquire(path: Path, busy: str, wait: float = 0) -> BaseFileLock:
 
 
 @contextmanager
-def occupy(folder: Path, wait: float = 0) -> Iterator[None]:
+def locked_folder(folder: Path, wait: float = 0) -> Iterator[None]:
     """Create and lock `folder`, and clear away the drafts of writes that were cut off.
 
     It waits up to `wait` seconds for another process to leave.
@@ -63,7 +63,7 @@ def occupy(folder: Path, wait: float = 0) -> Iterator[None]:
 
 
 @contextmanager
-def expendable(path: Path) -> Iterator[None]:
+def warn_if_unwritable(path: Path) -> Iterator[None]:
     """Only warn if the block cannot write `path`, a file that can be made again from others.
 
     Windows will not replace a file that a spreadsheet has open.

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from solitaire_agents.benchmark import records
-from solitaire_agents.benchmark.ledger import Ledger
 from solitaire_agents.benchmark.outcomes import outcomes_of
 from solitaire_agents.benchmark.statistics import Estimate, over_seeds, sum_of_means
+from solitaire_agents.benchmark.store import RecordStore
 from solitaire_agents.benchmark.summary import objective_of
 from solitaire_agents.network.archive import read_archive
 from solitaire_agents.network.catalog import BEST
@@ -72,8 +72,8 @@ def cells_of(folder: Path, name: str, metric: str | None) -> list[Cell]:
     if groups.is_group(folder) or any((folder / n).exists() for n in (_CONFIG, _CHECKPOINT)):
         cells = [_training_cell(folder, name, metric)]
     elif (folder / records.GAMES).is_file() or (folder.is_file() and folder.suffix == ".jsonl"):
-        with closing(Ledger(records.games_file(folder))) as ledger:
-            cells = list(_benchmark_cells(ledger, folder, metric))
+        with closing(RecordStore(records.games_file(folder))) as store:
+            cells = list(_benchmark_cells(store, folder, metric))
     else:
         raise NothingToCompareError(f"{folder} holds no benchmark, and no run")
     if not cells:
@@ -84,18 +84,18 @@ def cells_of(folder: Path, name: str, metric: str | None) -> list[Cell]:
     return cells
 
 
-def _benchmark_cells(ledger: Ledger, folder: Path, metric: str | None) -> Iterator[Cell]:
+def _benchmark_cells(store: RecordStore, folder: Path, metric: str | None) -> Iterator[Cell]:
     """Everyone on all their deals, and then on the deals that each person has played."""
-    header, lineup = ledger.header, records.lineup_of(ledger.header)
+    header, lineup = store.header, records.lineup_of(store.header)
     people = [label for label in lineup if header["fingerprints"].get(label) == records.PERSON]
     others = [label for label in lineup if label not in people]
     wanted: list[tuple[str, int | None]] = [(label, None) for label in others]
-    for person in filter(ledger.unbroken, people):
-        wanted += [(label, ledger.unbroken(person)) for label in (*others, person)]
+    for person in filter(store.unbroken, people):
+        wanted += [(label, store.unbroken(person)) for label in (*others, person)]
     (name, sees), shown = _rules(header), metric or objective_of(records.variant_of(header).reward)
     for label, most in wanted:
         runs = records.runs_of(lineup, label)
-        played = outcomes_of(ledger, runs, most)
+        played = outcomes_of(store, runs, most)
         if played.deals:
             scores = {score: sum_of_means([table]) for score, table in played.scores.items()}
             yield Cell(
@@ -104,7 +104,7 @@ def _benchmark_cells(ledger: Ledger, folder: Path, metric: str | None) -> Iterat
                 estimates={"win": over_seeds(played.won), **scores},
                 metric=shown,
                 deals=played.deals,
-                deal_set=ledger.describe(runs[0], played.deals),
+                deal_set=store.describe(runs[0], played.deals),
                 seeds=len(runs),
                 sees_hidden_cards=sees,
                 failed=sum(played.results[kind] for kind in records.FAILURES),

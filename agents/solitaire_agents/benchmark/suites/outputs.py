@@ -15,7 +15,7 @@ from solitaire_agents.benchmark.suites.scoring import SuiteAgent, SuiteResult
 from solitaire_agents.benchmark.tables import TextTable, interval, percent, score_interval
 from solitaire_agents.support.blame import printable
 from solitaire_agents.support.csv_files import write_csv
-from solitaire_agents.support.folders import expendable
+from solitaire_agents.support.folders import warn_if_unwritable
 from solitaire_agents.support.plotting import drawing, optional_picture
 from solitaire_agents.support.suites import TASKS
 from solitaire_envs.support.files import atomic_writer, write_text
@@ -24,12 +24,12 @@ RESULT, SPREADSHEET, ARRAYS, FIGURE = "suite.json", "suite.csv", "scores.npz", "
 
 
 def write_outputs(folder: Path, result: SuiteResult) -> None:
-    with expendable(folder / RESULT):
+    with warn_if_unwritable(folder / RESULT):
         write_text(folder / RESULT, json.dumps(result.as_json(), indent=2) + "\n")
     write_csv(folder / SPREADSHEET, spreadsheet_rows(result))
     # Not `np.savez`, which takes a label such as "file" for one of its own arguments.
     with (
-        expendable(folder / ARRAYS),
+        warn_if_unwritable(folder / ARRAYS),
         atomic_writer(folder / ARRAYS) as file,
         zipfile.ZipFile(file, "w") as archive,
     ):

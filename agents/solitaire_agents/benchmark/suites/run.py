@@ -17,7 +17,7 @@ from solitaire_agents.benchmark.suites.outputs import write_outputs
 from solitaire_agents.benchmark.suites.scoring import SUITE_VERSION, SuiteResult, read_suite
 from solitaire_agents.players.catalog import label_agents, maker_of
 from solitaire_agents.support.environments import Variant, full_id, short_id
-from solitaire_agents.support.folders import is_vacant, occupy
+from solitaire_agents.support.folders import is_empty_folder, locked_folder
 from solitaire_agents.support.suites import TASKS, task_folder
 from solitaire_envs.support.checks import whole_number
 
@@ -52,7 +52,7 @@ def suite(
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out)
         folder = folder.absolute()
         _check_folder(folder)
-        stack.enter_context(occupy(folder))
+        stack.enter_context(locked_folder(folder))
         reused, checks = 0, dict[str, str]()
         for index, task in enumerate(TASKS):
             show = partial(_show, on_progress, index) if on_progress else None
@@ -107,7 +107,7 @@ def _check_agents(by_task: dict[str, dict[str, Any]]) -> None:
 def _check_folder(folder: Path) -> None:
     tasks = [task_folder(folder, task) for task in TASKS]
     has_begun = any(
-        (task / GAMES).exists() or (task.is_dir() and is_vacant(task)) for task in tasks
+        (task / GAMES).exists() or (task.is_dir() and is_empty_folder(task)) for task in tasks
     )
-    if not has_begun and not is_vacant(folder):
+    if not has_begun and not is_empty_folder(folder):
         raise ValueError(f"{folder} holds other files than a suite's results: choose another --out")

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from solitaire_agents.benchmark import records, statistics
-from solitaire_agents.benchmark.ledger import Ledger
 from solitaire_agents.benchmark.outcomes import Outcomes, outcomes_of
 from solitaire_agents.benchmark.statistics import Estimate, over_seeds, sum_of_means
+from solitaire_agents.benchmark.store import RecordStore
 from solitaire_agents.benchmark.summary import plain
 from solitaire_agents.support.environments import Variant
 from solitaire_agents.support.stored import Format
@@ -80,11 +80,11 @@ def read_suite(
     played: dict[str, list[Outcomes]] = {}
     for task in TASKS:
         path = records.games_file(task_folder(folder, task))
-        with closing(Ledger(path, replay=False)) as ledger:
-            _check_task(ledger.header, task, path)
-            lineup = records.lineup_of(ledger.header)
+        with closing(RecordStore(path, replay=False)) as store:
+            _check_task(store.header, task, path)
+            lineup = records.lineup_of(store.header)
             for label in filter(lineup.__contains__, labels or lineup):
-                outcomes = outcomes_of(ledger, records.runs_of(lineup, label), deals)
+                outcomes = outcomes_of(store, records.runs_of(lineup, label), deals)
                 played.setdefault(label, []).append(outcomes)
     won = {}
     for label, tasks in played.items():

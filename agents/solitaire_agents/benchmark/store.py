@@ -29,7 +29,7 @@ def _header_line(header: dict[str, Any]) -> str:
     return json.dumps(FORMAT.stamp({}) | header | FORMAT.stamp({})) + "\n"
 
 
-class Ledger:
+class RecordStore:
     """Given `wanted`, a header, it is created if need be and may be written to.
 
     `deals` are the first deals that it must have. It changes nothing until it is added to.
