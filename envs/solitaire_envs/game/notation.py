@@ -21,12 +21,13 @@ _TIDYING = [
     (r"\\[ ,;!]|[^\S\n]", " "),
     (r"\\(?=\W)", ""),  # Markdown's escapes
     (r"  +", " "),
+    (r"(?i)\bfree ?cell\b", "cell"),
     (r" (?=[♣♦♥♠♧♢♡♤])", ""),
     # The word, and not the ace of spades, which it is in "as to f" and in a bare "as 2d".
     (r"(?!^.s \w+\s*$)\b[Aa]s(?= (?!to |on|in|and |with )[A-Za-z\d])", "since"),
 ]
 _PLACES = {"FOUNDATION": "F", "FOUNDATIONS": "F", "HOME": "F", "WASTE": "W", "CELL": "C"}
-_PLACES |= {"FREE CELL": "C", "FREECELL": "C", "EMPTY COLUMN": "E", "EMPTY CELL": "C"}
+_PLACES |= {"EMPTY COLUMN": "E", "EMPTY CELL": "C"}
 _MARKUP = r"[ *`_$\"']{0,8}"
 _ORIGIN = r"(?: \([^()\n]{1,30}\)| (?:FROM|IN) (?:THE )?\w+(?: [\dT]{1,2}\b)?)?"
 _ONTO = r">|\b(?:ON TOP OF|ON TO|ONTO|INTO|TO|ON)\b"
