@@ -119,6 +119,15 @@ def test_the_top_hint_is_the_move_whatever_the_probabilities_say():
     assert hint(None, 1.0) == ("it sees no way forward, and would concede.", ())
 
 
+def test_an_agent_that_goes_round_in_circles_is_said_to():
+    known = dealt("Klondike-v0", 0, 0)
+    adviser, said = adviser_for(Stubborn(known.game.action_id("draw"), 1.0), known), []
+    for _ in range(28):  # a pass takes nine draws, and the first shows new cards
+        said.append("circles" in adviser.hint(known).text)
+        known = known.after(["draw"])
+    assert said.index(True) == 26
+
+
 def test_an_agent_is_given_the_observation_that_it_asks_for():
     known = dealt("Klondike-v0", 0, 0, passes=1)
     size = known.game.with_observation("cards").layout.size
@@ -222,6 +231,15 @@ def test_no_hint_uses_a_card_that_the_player_has_not_seen():
         advice = adviser_for("policy", known).hint(known)
         said = " ".join(hint.words for hint in advice.hints)
         assert said and not any(DECK[card] in said for card in known.unnamed)
+
+
+def test_hints_ask_for_a_card_rather_than_go_round_in_circles():
+    gone = all_but("2C", "3C", "JC", "TC", "KS", "6C", "7C")
+    text = pyramid(["KS", "?? ??"], f"\nstock: 6C 2C 3C 7C\nfoundation: {gone}")
+    known = read_position(game_of("Pyramid-v0", passes=None), text)
+    adviser = adviser_for("policy", known)
+    end = follow(adviser.hint, known, 10)
+    assert not end.is_over and "row 2, card 1" in adviser.hint(end).text
 
 
 @pytest.mark.parametrize("stock", ["", "\nstock: AH 3H 4H 6H 7H 8H 9H JH AS 2S 3S 4S 6S 7S 9S"])

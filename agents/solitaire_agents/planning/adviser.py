@@ -45,6 +45,7 @@ class _Choice(NamedTuple):
     reason: str = ""
     probabilities: dict[Line, float] | None = None
     remark: str = ""
+    observation: bytes = b""
 
 
 class Adviser:
@@ -138,19 +139,25 @@ class Adviser:
 
     def _ask(self, known: Knowledge) -> _Choice | Advice:
         game, agent = known.game, self._agent
-        shares, remark = None, ""
+        shares, remark, seen = None, "", known.rules.observe(known.state)[0].tobytes()
+        at_a_loss = Advice(f"{self._name} needs more to go on.{unnamed_remark(known)}")
+        visits = sum(seen == old.observation for old in self._choices.values())
+        if visits and known.question:
+            return at_a_loss  # without the moves that are left out, it is going round in circles
         # Even if only the move is wanted, so that hints and Watch put the same questions to it.
         if hasattr(agent, "probabilities") and not self._shows_chances:
             try:
                 shares, remark = self._probabilities(known)
             except Exception as error:
                 remark = f" Its probabilities failed: {describe(error)}."
+        if visits > 1:
+            remark += " It has been here twice before, and may be going round in circles."
         action = self._act(known)
         if action is None and not known.question:
             return _Choice(())
         if action is None or not known.mask[action]:
             if action is None or (known.question and game.observe(known.state)[1][action]):
-                return Advice(f"{self._name} needs more to go on.{unnamed_remark(known)}")
+                return at_a_loss
             move, reason = game.action_names[action], known.why_illegal(action)
             return Advice(f"{self._name} chose {move}, which is not legal: {reason}.")
         line: Line = (action,)
@@ -163,7 +170,7 @@ class Adviser:
         for made in line[:-1]:
             known = known.after([game.action_names[made]])
             self._act(known)
-        return _Choice(line, reason, shares, remark)
+        return _Choice(line, reason, shares, remark, seen)
 
     def _inputs(self, known: Knowledge) -> tuple[Bytes, Bools]:
         return game_seen_by(self._agent, known.game).observe(known.state)[0], known.mask.copy()
@@ -186,7 +193,9 @@ class Adviser:
         if not 0 < total < np.inf or min(share for _, share in given) < 0:
             return None, " Its probabilities are left out: they are negative, NaN or all zero."
         shares = dict[Line, float]()
-        for moves, share in given:
+        for moves, share in sorted(given, key=lambda pair: -pair[1]):
+            if len(moves) > 1 and len(shares) >= 2 * _HINTS:
+                continue  # it would not be shown, and following a line is slow
             if line := foreseeable(known, moves):
                 shares[line] = shares.get(line, 0.0) + float(share) / total
         scaled = f" They added up to {total:.3g} for the legal moves, and have been scaled to 1."

@@ -66,6 +66,8 @@ class TypedPosition(Knowledge):
     before: Piles
     """The numbers of the cards in each pile, before the last move."""
     tops_before: frozenset[int] = field(default_factory=frozenset)
+    trials: list[list[int]] = field(default_factory=list)
+    """Other fillings of `start`, made when first needed, which show what depends on a stand-in."""
 
     @cached_property
     def _unknown(self) -> set[int]:
@@ -137,9 +139,17 @@ class TypedPosition(Knowledge):
     def mask(self) -> Bools:
         mask: Bools = self.game.observe(self.state)[1] & (not self.is_over and not self._turned)
         if mask.any() and self._in_view:
-            for state in islice(self.samples(np.random.default_rng(0)), _SURE_OF_A_MOVE):
+            if len(set(self.unnamed)) > 1:  # even if it is legal, the player cannot point to it
+                mask[[a for a in np.flatnonzero(mask).tolist() if self._unseen_card_in(a)]] = False
+            for state in self._trial_states():
                 mask &= self.game.observe(state)[1]
         return mask
+
+    def _trial_states(self) -> Iterator[Words]:
+        if not self.trials:
+            dealt = fillings(self.game, self.form, self.start, np.random.default_rng(0))
+            self.trials[:] = [cards for cards, _ in islice(dealt, _SURE_OF_A_MOVE)]
+        return map(self._state_with, self.trials)
 
     def scene(self) -> Scene:
         hidden = {spot[:2] for spots in self._in_view.values() for spot in spots}
@@ -154,7 +164,7 @@ class TypedPosition(Knowledge):
 
     def _without_guesses(self, scene: Scene) -> Scene:
         """Without the totals that count a stand-in."""
-        states = islice(self.samples(np.random.default_rng(0)), _SURE_OF_A_LABEL)
+        states = islice(self._trial_states(), _SURE_OF_A_LABEL)
         others = [self.game.scene(state, *self.actions[-1:]) for state in states]
         labels = [
             label if all(label in s.labels for s in others) else Label(label.x, label.y, "?")
@@ -182,15 +192,20 @@ class TypedPosition(Knowledge):
             text = text.replace(NAMES[self.cards[number]], "the unknown card")
         return text
 
+    @cached_property
+    def _never_seen(self) -> list[str]:
+        return [NAMES[card] for card in sorted(set(self.unnamed) - set(self.start.cards))]
+
+    def _unseen_card_in(self, action: int) -> str | None:
+        return next((c for c in self._never_seen if c in self.game.action_names[action]), None)
+
     def why_illegal(self, action: int) -> str:
-        name, known = self.game.action_names[action], set(self.start.cards)
         if self.is_over:
             return super().why_illegal(action)
         if self._turned:
             return "first say which card turned"
-        for card in self.unnamed:
-            if card not in known and NAMES[card] in name:
-                return f"{NAMES[card]} is not among the cards that you have seen"
+        if card := self._unseen_card_in(action):
+            return f"{card} is not among the cards that you have seen"
         if self.game.observe(self.state)[1][action]:
             return "that depends on a card that you have not named"
         return self.conceal(super().why_illegal(action))
@@ -230,11 +245,14 @@ class TypedPosition(Knowledge):
             tops_before=frozenset(n for n, spots in known._in_view.items() if spots[0].is_top),
         )._ended()
 
+    def _knowing(self, cards: list[int]) -> Self:
+        return replace(self, start=self.start.with_cards(cards), trials=[])
+
     def _accepting(self, numbers: Iterable[int]) -> Self:
         cards = self.start.cards
         for number in numbers:
             cards[number] = self.cards[number]
-        return replace(self, start=self.start.with_cards(cards))._ended()
+        return self._knowing(cards)._ended()
 
     def _after_naming(self, words: list[str]) -> Self:
         known, said = self._ready_to_ask(), []
@@ -254,7 +272,7 @@ class TypedPosition(Knowledge):
         cards = self.start.cards
         cards[number] = card
         try:
-            return replace(self, start=self.start.with_cards(cards))._redealt(rng)._ready_to_ask()
+            return self._knowing(cards)._redealt(rng)._ready_to_ask()
         except ValueError as error:
             raise ValueError(f"it cannot be {NAMES[card]}: {error}") from None
 
