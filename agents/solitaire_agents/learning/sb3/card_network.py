@@ -6,6 +6,7 @@ import gymnasium as gym
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import layer_norm
 
 from solitaire_agents.learning.sb3.embeddings import sum_rows
 from solitaire_agents.learning.sb3.legal import Legal
@@ -13,7 +14,7 @@ from solitaire_agents.learning.sb3.networks import ActorCritic, Reading, as_byte
 from solitaire_agents.network.cards.features import MOVE_ROWS, NODE_ROWS
 from solitaire_agents.network.cards.graph import FIRST_NODE, RELATIONS, Graph, graph_of
 from solitaire_agents.network.cards.mixing import mix, unmix
-from solitaire_agents.network.cards.player import POOLING, RELATION_SCALES, inner_width
+from solitaire_agents.network.cards.player import EPSILON, POOLING, RELATION_SCALES, inner_width
 from solitaire_envs import Game
 from solitaire_envs.arrays import Words
 
@@ -71,6 +72,11 @@ class _Layer(nn.Module):
         return self.receive(heard).add_(nodes)  # type: ignore[no-any-return]
 
 
+def _activated(values: Tensor) -> Tensor:
+    """Without the normalisation, most of these units soon fall below zero for every move."""
+    return layer_norm(values, values.shape[1:], eps=EPSILON).relu()
+
+
 class Nodes(NamedTuple):
     """What the actor's layers make of a batch. The critic reads it too."""
 
@@ -87,6 +93,7 @@ class CardActor(nn.Module):
         self.moves = nn.Parameter(torch.zeros(MOVE_ROWS, inner))
         self.first, self.hidden = nn.Linear(4 * width, inner), nn.Linear(inner, width)
         self.out = nn.Linear(width, 1)
+        nn.init.normal_(self.out.weight, std=0.02)  # so that a new network tries every move
 
     def read(self, graph: Graph) -> Nodes:
         owners = torch.from_numpy(graph.owners)
@@ -100,8 +107,8 @@ class CardActor(nn.Module):
         chosen = torch.from_numpy(graph.move_nodes).to(values.device).flatten()
         joined = values.index_select(0, chosen).view(-1, self.first.in_features)
         own = sum_rows(self.moves, graph.table_rows[:, :0], graph.move_rows, legal.owners)
-        first = self.first(joined).add_(own).relu_()
-        return self.out(self.hidden(first).relu_()).flatten()  # type: ignore[no-any-return]
+        first = _activated(self.first(joined).add_(own))
+        return self.out(_activated(self.hidden(first))).flatten()  # type: ignore[no-any-return]
 
 
 class CardCritic(nn.Module):

@@ -14,6 +14,8 @@ from solitaire_envs import Game
 from solitaire_envs.arrays import Bools, Bytes, Floats, Words
 
 RELATION_SCALES = np.array(list(RELATIONS.values()), np.float32)[:, None]
+EPSILON = 1e-5
+"""Of the layer normalisation."""
 POOLING = 1 / 16
 """The critic's factor for its sum over the nodes."""
 
@@ -62,7 +64,9 @@ class CardScorer:
         nodes = self._nodes(graph)
         joined = nodes[graph.move_nodes].reshape(len(graph.move_nodes), 4 * nodes.shape[1])
         first = self._dense("actor.first", joined) + self._embed("actor.moves", graph.move_rows)
-        logits = self._dense("actor.out", _relu(self._dense("actor.hidden", _relu(first))))[:, 0]
+        logits = self._dense(
+            "actor.out", _activated(self._dense("actor.hidden", _activated(first)))
+        )[:, 0]
         if not critic:
             return logits, None
         pooled = np.add.reduceat(_relu(self._dense("critic.first", nodes)), graph.starts[:-1])
@@ -90,6 +94,11 @@ class CardScorer:
         outputs: Floats = inputs @ self._weights[f"{name}.weight"].T
         outputs += self._weights[f"{name}.bias"]
         return outputs
+
+
+def _activated(values: Floats) -> Floats:
+    centred = values - values.mean(axis=1, keepdims=True)
+    return _relu(centred / np.sqrt(np.square(centred).mean(axis=1, keepdims=True) + EPSILON))
 
 
 def _relu(values: Floats) -> Floats:
