@@ -106,8 +106,7 @@ def _step_many(
                 counters[game, ENDED] = 1
                 resets += STUCK * int(illegal and limit > _FEW_STEPS)
                 if mode == SAME_STEP:
-                    _copy(observation, final_observations[game])
-                    _copy(mask, final_masks[game])
+                    observe(state, final_observations[game], final_masks[game])
                     reset = True
         if reset:
             redeal(state, counters[game], (order, decks, starts), observation, mask)

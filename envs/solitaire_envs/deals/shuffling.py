@@ -15,7 +15,7 @@ _GAMMA = np.uint64(0x9E3779B97F4A7C15)
 _MIX_1 = np.uint64(0xBF58476D1CE4E5B9)
 _MIX_2 = np.uint64(0x94D049BB133111EB)
 _LOW_HALF = np.uint64(2**32 - 1)
-_CARRIES = np.array([2**32 % bound for bound in range(1, 65)])
+_CARRIES = np.array([2**32 % bound for bound in range(1, 129)])
 # Drawn numbers stay below 2**53, so that they survive JSON and float arrays.
 _TRAINING_DEALS = 2**53 - FIRST_TRAINING_DEAL
 
@@ -42,14 +42,15 @@ def _mix(number: int, deck: Bytes, size: int) -> None:
 
 
 @inlined
-def _mix_52(number: int, deck: Bytes) -> None:
-    """`_mix`, with its slow divisions done side by side, in floats that hold them exactly."""
-    others = scratch_bytes(64)
-    for place in range(64):
-        z, bound = _output(number, 52 - place & 63), place + 1.0
+def _mix_quickly(number: int, deck: Bytes, size: int) -> None:
+    """`_mix` for up to 128 cards. Its slow divisions are done side by side, in floats
+    that hold them exactly."""
+    others = scratch_bytes(128)
+    for place in range((size + 15) & ~15):
+        z, bound = _output(number, (size - place) & 127), place + 1.0
         folded = np.int64(z >> np.uint64(32)) * _CARRIES[place] + np.int64(z & _LOW_HALF)
         others[place] = folded - np.int64(folded / bound) * (place + 1)
-    for place in range(51, 0, -1):
+    for place in range(size - 1, 0, -1):
         deck[place], deck[others[place]] = deck[others[place]], deck[place]
 
 
@@ -58,7 +59,7 @@ def shuffle(number: int, deck: Bytes) -> None:
     """Overwrite `deck` with deal `number` of the ordinary 52 cards."""
     for place in range(52):
         deck[place] = place
-    _mix_52(number, deck)
+    _mix_quickly(number, deck, 52)
 
 
 @kernel
@@ -66,8 +67,8 @@ def shuffle_deck(number: int, cards: Bytes, out: Bytes) -> None:
     """Overwrite `out` with deal `number` of any deck's `cards`."""
     for place in range(len(cards)):
         out[place] = cards[place]
-    if len(cards) == 52:
-        _mix_52(number, out)
+    if len(cards) <= 128:
+        _mix_quickly(number, out, len(cards))
     else:
         _mix(number, out, len(cards))
 

@@ -20,9 +20,8 @@ def locate(state: Words, in_view: bool, rows: Words, table: Bytes) -> None:
         heights |= count(state[COLUMNS + column]) << (8 * column)
     for card in range(52):
         column, place = view.column_in(sets, card), int(values[DEPTH + card])
-        if (sets[0] >> card) & 1:
-            height = (heights >> (8 * column)) & 255
-            put(rows, card, UP, IN_COLUMN, column, place, height - 1 - place)
+        above = ((heights >> (8 * column)) & 255) - 1 - place
+        rows[card] += view.spot(UP, IN_COLUMN, column, place, above) & -((sets[0] >> card) & 1)
     for cell in range(count(cells)):
         put(rows, lowest(cells), UP, IN_CELL, cell, 0, 0)
         cells &= cells - 1

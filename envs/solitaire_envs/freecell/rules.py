@@ -32,7 +32,7 @@ from solitaire_envs.freecell.state import (
     lift,
 )
 from solitaire_envs.game import PLAYING, STATUS, WON
-from solitaire_envs.game.forward.history import PATIENCE, PROGRESS, allows, mark, record
+from solitaire_envs.game.forward.history import PATIENCE, PROGRESS, QUIET, allows, mark, record
 
 HEIGHTS = (7, 7, 7, 7, 6, 6, 6, 6)
 
@@ -110,13 +110,13 @@ def movers(state: Words) -> tuple[int, int, int, int, int]:
     if state[PATIENCE]:
         longest = free + 1 << empty
         to_parent = run_heads(tops, state[ON_FIRST], state[ON_SECOND], longest)
-        to_empty = run_heads(tops, state[ON_FIRST], state[ON_SECOND], longest >> 1)
+        to_empty = run_heads(tops, state[ON_FIRST], state[ON_SECOND], longest >> 1) if empty else 0
     to_foundation = (tops | cells) & next_up(state[FOUNDATION])
     to_cell = tops if free else 0
     to_empty = to_empty & ~bases | cells if empty else 0
     to_first = (to_parent | cells) & children(tops & FIRST_SUITS)
     to_second = (to_parent | cells) & children(tops & ~FIRST_SUITS)
-    if state[PATIENCE]:
+    if state[QUIET]:
         to_cell, to_empty = _allowed(state, to_cell, TO_CELL), _allowed(state, to_empty, TO_EMPTY)
         to_first = _allowed(state, to_first, TO_FIRST_PARENT)
         to_second = _allowed(state, to_second, TO_SECOND_PARENT)

@@ -59,11 +59,15 @@ class CardView(NamedTuple):
 
 
 @inlined
+def spot(side: int, pile: int, index: int, place: int, above: int) -> int:
+    """What `put` adds to a row. As a sum, it costs one addition for each card of a pile."""
+    return side * 2**16 + pile * 2**32 + index * 2**40 + place * 2**48 + above * 2**56
+
+
+@inlined
 def put(rows: Words, row: int, side: int, pile: int, index: int, place: int, above: int) -> None:
     """Say where the card of a row lies, once. `side` is `UP`, `DOWN` or `STAND_IN`."""
-    # As a sum, this costs one addition for each card of a pile.
-    word = side * 2**16 + pile * 2**32 + index * 2**40 + place * 2**48 + above * 2**56
-    rows[np.uint64(row)] += word
+    rows[np.uint64(row)] += spot(side, pile, index, place, above)
 
 
 @inlined

@@ -34,10 +34,10 @@ def locate(state: Words, in_view: bool, rows: Words, table: Bytes) -> None:
         base_places |= (state[DOWN_COUNTS + column] + (highest(run | 1) >> 2)) << (8 * column)
         top_ranks |= (lowest(run) >> 2) << (8 * column)
     for card in range(52):
-        if (sets[0] >> card) & 1:
-            column, rank = view.column_in(sets, card), card >> 2
-            base, top = (base_places >> (8 * column)) & 255, (top_ranks >> (8 * column)) & 255
-            put(rows, card, UP, IN_COLUMN, column, base - rank, rank - top)
+        column, rank = view.column_in(sets, card), card >> 2
+        base, top = (base_places >> (8 * column)) & 255, (top_ranks >> (8 * column)) & 255
+        where = view.spot(UP, IN_COLUMN, column, base - rank, rank - top)
+        rows[card] += where & -((sets[0] >> card) & 1)
     size, drawn = state[TALON_SIZE], state[WASTE_SIZE]
     first, stop = 0, size - state[UNSEEN]
     if in_view and not (state[THOUGHTFUL] or stock_is_free(state)):

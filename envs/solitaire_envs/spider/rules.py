@@ -7,8 +7,17 @@ import numpy as np
 from solitaire_envs.arrays import Bytes, Words
 from solitaire_envs.compiled import inlined, kernel
 from solitaire_envs.compiled.bits import lowest
+from solitaire_envs.compiled.scratch import scratch_bytes
 from solitaire_envs.game import PLAYING, STATUS, WON
-from solitaire_envs.game.forward.history import PATIENCE, PROGRESS, allows, forget, mark, record
+from solitaire_envs.game.forward.history import (
+    PATIENCE,
+    PROGRESS,
+    QUIET,
+    allows,
+    forget,
+    mark,
+    record,
+)
 from solitaire_envs.spider.actions import DEAL, join, split
 from solitaire_envs.spider.state import (
     CARDS,
@@ -32,9 +41,11 @@ from solitaire_envs.spider.state import (
 
 SCORE_NAMES = ("progress", "standard")
 KEY_SIZE = 15
-# A word holds a lane of six bits for each column, so that one sum compares all ten top cards.
-_ONES = sum(1 << 6 * column for column in range(10))
-_FLAGS = 32 * _ONES
+# A word holds a lane of twelve bits for each of five columns, so that one sum compares five cards.
+_LANE = 12
+_ONES = sum(1 << (_LANE * lane) for lane in range(5))
+_FLAGS = _ONES << (_LANE - 1)
+_WIDE_ROW = 128  # bytes, which are whole vectors
 
 
 @kernel
@@ -55,7 +66,8 @@ def start(state: Words, deck: Bytes) -> None:
 def card_at(state: Words, column: int, above: int) -> int:
     """The row's byte for the card of a column with `above` cards on it; `GONE` if there is none."""
     place = state[STARTS + column + 1] - 1 - above
-    return int(state.view(np.uint8)[ROW + place]) if place >= state[STARTS + column] else GONE
+    card = int(state.view(np.uint8)[np.uint64(ROW + place)])  # read either way, to save a branch
+    return card if place >= state[STARTS + column] else GONE
 
 
 @inlined
@@ -74,12 +86,29 @@ def run_mark(column: int, depth: int, head: int, cards: int) -> int:
 def change_of(state: Words, source: int, target: int, cards: int) -> int:
     head, under = card_at(state, source, cards - 1), card_at(state, source, cards)
     joins = card_at(state, target, 0) == head + 4
-    if (under != GONE and under >> 2 != (head >> 2) + 1) or (
-        joins and cards + state[RUNS + target] == 13
-    ):
-        return PROGRESS
+    frees = (under != GONE) & (under >> 2 != (head >> 2) + 1)
+    completes = joins & (cards + state[RUNS + target] == 13)
     taken = run_mark(source, height(state, source) - cards, head, cards)
-    return taken ^ run_mark(target, height(state, target), head, cards)
+    change = taken ^ run_mark(target, height(state, target), head, cards)
+    return PROGRESS if frees | completes else change
+
+
+@inlined
+def _fitting_pairs(state: Words, ranks: int, first: int) -> int:
+    """A lane for each of five columns from `first`, with a bit for each that it can move onto.
+
+    `ranks` has four bits for the top card of each column.
+    """
+    lowest_ranks = highest_ranks = pairs = 0
+    for lane in range(5):
+        rank = (ranks >> (4 * (first + lane))) & 15
+        lowest_ranks |= (rank + 1) << (_LANE * lane)
+        highest_ranks |= (rank + state[RUNS + first + lane]) << (_LANE * lane)
+    for target in range(10):
+        rank = ((ranks >> (4 * target)) & 15) * _ONES
+        fits = (_FLAGS - lowest_ranks + rank) & (_FLAGS + highest_ranks - rank) & _FLAGS
+        pairs |= fits >> (_LANE - 1 - target)
+    return pairs
 
 
 @inlined
@@ -90,25 +119,26 @@ def list_moves(state: Words, out: Any, as_mask: bool) -> int:
     ranks = empties = total = 0
     for column in range(10):
         top = card_at(state, column, 0)
-        ranks |= (top >> 2 & 15) << 6 * column
-        empties |= (top >> 7) << 6 * column + 5
-    forward = state[PATIENCE] != 0
-    open_columns = empties & -empties if forward else empties
-    for source in range(10):
-        rank, run = ranks >> 6 * source & 15, state[RUNS + source]
-        higher = ranks + (31 - rank) * _ONES
-        targets = higher & ~(higher - run * _ONES) & _FLAGS | open_columns
-        while targets:
-            lane = lowest(targets) - 5
-            targets &= targets - 1
-            fewest = most = (ranks >> lane & 15) - rank
-            if empties >> lane + 5 & 1:
-                fewest, most = 1, run - (forward and run == height(state, source))
-            for cards in range(fewest, most + 1):
-                if not forward or allows(state, change_of(state, source, lane // 6, cards)):
-                    action = join(source, lane // 6, cards)
-                    out[action if as_mask else total] = 1 if as_mask else action
-                    total += 1
+        ranks |= ((top >> 2) & 15) << (4 * column)
+        empties |= (top >> 7) << column
+    forward, quiet = state[PATIENCE] != 0, state[QUIET] != 0
+    open_columns = _ONES * (empties & -empties if forward else empties)
+    left = _fitting_pairs(state, ranks, 0) | open_columns
+    right = _fitting_pairs(state, ranks, 5) | open_columns
+    # One loop for all the pairs, since the end of each loop is mispredicted.
+    while left | right:
+        pair = np.uint32(lowest(left) if left else 5 * _LANE + lowest(right))
+        left, right = left & (left - 1), right & (right - int(left == 0))
+        source, target = int(pair) // _LANE, int(pair) % _LANE
+        fewest = most = ((ranks >> (4 * target)) & 15) - ((ranks >> (4 * source)) & 15)
+        if (empties >> target) & 1:
+            run = state[RUNS + source]
+            fewest, most = 1, run - int(forward and run == height(state, source))
+        for cards in range(fewest, most + 1):
+            action = join(source, target, cards)
+            allowed = not quiet or allows(state, change_of(state, source, target, cards))
+            out[action if as_mask else total] = int(allowed) if as_mask else action
+            total += int(allowed)
     if state[STOCK] and (state[RELAXED] or not empties):
         out[DEAL if as_mask else total] = 1 if as_mask else DEAL
         total += 1
@@ -121,18 +151,27 @@ def legal(state: Words, actions: Words) -> int:
 
 
 @inlined
-def _shift(row: Bytes, first: int, cards: int, goal: int) -> None:
-    """Move a run that starts at `first` to lie just before what is now at `goal`."""
-    head = int(row[first])
-    if goal > first:
-        goal -= cards
-        for place in range(first, goal):
-            row[np.uint64(place)] = row[np.uint64(place + cards)]
-    else:
-        for place in range(first - 1, goal - 1, -1):
-            row[np.uint64(place + cards)] = row[np.uint64(place)]
-    for index in range(cards):
-        row[np.uint64(goal + index)] = head - 4 * index
+def _is_within(place: int, first: int, size: int) -> bool:
+    return bool(np.uint8((place - first) & 255) < np.uint8(size))
+
+
+@inlined
+def _shift(values: Bytes, first: int, cards: int, goal: int) -> None:
+    """Move a run that starts at `first` to lie just before what is now at `goal`.
+
+    It rewrites the whole row, because a loop of a fixed length becomes a few vector instructions.
+    """
+    head, row, onwards = int(values[ROW + first]), scratch_bytes(_WIDE_ROW), goal > first
+    goal -= cards if onwards else 0
+    # The cards in between close the gap.
+    between, source = first if onwards else goal + cards, ROW + (cards if onwards else -cards)
+    for place in range(_WIDE_ROW):
+        card, shifted = values[ROW + place], values[np.uint64(source) + np.uint64(place)]
+        card = shifted if _is_within(place, between, abs(goal - first)) else card
+        in_run = np.uint8((head - 4 * (place - goal)) & 255)
+        row[place] = in_run if _is_within(place, goal, cards) else card
+    for place in range(_WIDE_ROW):
+        values[ROW + place] = row[place]
 
 
 @kernel
@@ -141,16 +180,16 @@ def carry(state: Words, source: int, target: int, cards: int) -> None:
 
     This turns no card, and removes no run.
     """
-    row = state.view(np.uint8)[ROW : ROW + CARDS]
+    values = state.view(np.uint8)
     first = state[STARTS + 10] if source == 10 else state[STARTS + source + 1] - cards
-    head = int(row[first])
+    head = int(values[ROW + first])
     if source < 10:
         state[LINKS] -= card_at(state, source, cards) == head + 4
     if target < 10:
         joins = card_at(state, target, 0) == head + 4
         state[LINKS] += joins
         state[RUNS + target] = cards + joins * state[RUNS + target]
-    _shift(row, first, cards, state[STARTS + target + 1] if target < 10 else CARDS)
+    _shift(values, first, cards, state[STARTS + target + 1] if target < 10 else CARDS)
     for column in range(1, 11):
         state[STARTS + column] += cards * (int(column > target) - int(column > source))
     if source < 10:

@@ -6,10 +6,12 @@ position have changes that cancel, so no position needs to be stored, and no hid
 
 A state that uses this starts with format, status, `PATIENCE` (0 under table moves) and `QUIET`. Its
 last `patience` words, from the end, are the changes that would lead back to each earlier position.
+They are read eight at a time, so at least seven words must come before them.
 """
 
 from solitaire_envs.arrays import Words
 from solitaire_envs.compiled import inlined
+from solitaire_envs.compiled.word_runs import equal_to
 from solitaire_envs.deals.shuffling import splitmix
 
 PATIENCE, QUIET, FIRST_FREE_WORD = 2, 3, 4
@@ -24,11 +26,12 @@ def mark(fact: int) -> int:
 
 @inlined
 def allows(state: Words, change: int) -> bool:
-    """Whether forward moves allow a move with this change."""
-    repeats = False
-    for earlier in range(state[QUIET]):
-        repeats |= state[len(state) - 1 - earlier] == change
-    return bool(change == PROGRESS or (state[QUIET] < state[PATIENCE] and not repeats))
+    """Whether forward moves allow a move with this change. They allow all while `QUIET` is 0."""
+    repeats = 0
+    for skip in range(0, state[QUIET], 8):
+        equal = equal_to(state, len(state) - 8 - skip, 8, change)
+        repeats |= equal >> max(0, skip + 8 - state[QUIET])
+    return bool((change == PROGRESS) | ((state[QUIET] < state[PATIENCE]) & (repeats == 0)))
 
 
 @inlined
