@@ -16,14 +16,14 @@ FIRST_SUITS = CLUBS * 0b0011  # of two parents, the club or the diamond comes fi
 
 @inlined
 def twins(cards: int) -> int:
-    outer = (cards & CLUBS) << 3 | cards >> 3 & CLUBS
-    return outer | (cards & CLUBS << 1) << 1 | cards >> 1 & CLUBS << 1
+    outer = ((cards & CLUBS) << 3) | ((cards >> 3) & CLUBS)
+    return outer | ((cards & (CLUBS << 1)) << 1) | ((cards >> 1) & (CLUBS << 1))
 
 
 @inlined
 def _other_colour(cards: int) -> int:
-    black, red = (cards | cards >> 3) & CLUBS, (cards >> 1 | cards >> 2) & CLUBS
-    return black * 0b0110 | red * 0b1001
+    black, red = (cards | (cards >> 3)) & CLUBS, ((cards >> 1) | (cards >> 2)) & CLUBS
+    return (black * 0b0110) | (red * 0b1001)
 
 
 @inlined
@@ -35,10 +35,10 @@ def children(cards: int) -> int:
 @inlined
 def parents(cards: int) -> int:
     """The cards that any of `cards` may lie on."""
-    return _other_colour(cards) << 4 & DECK
+    return (_other_colour(cards) << 4) & DECK
 
 
 @inlined
 def next_up(foundation: int) -> int:
     """The card that each foundation takes next."""
-    return (foundation << 4 | 0xF) & ~foundation & DECK
+    return ((foundation << 4) | 0xF) & ~foundation & DECK

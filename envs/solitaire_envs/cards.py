@@ -48,4 +48,4 @@ def card_id(text: str) -> int:
 
 
 def is_red(card: int) -> bool:
-    return card & 3 in (1, 2)
+    return (card & 3) in (1, 2)

@@ -115,3 +115,9 @@ def test_no_agent_needs_torch():
         "print('torch' in sys.modules)"
     )
     assert run_python("-c", code).strip() == "False"
+
+
+def test_our_agents_play_the_same_moves_from_the_cards_observation():
+    full, cards = make("Golf-v0"), make("Golf-v0", observation="cards")
+    moves = [play(make_agent("heuristic", env), env, 3)[1] for env in (full, cards)]
+    assert moves[0] == moves[1] != []

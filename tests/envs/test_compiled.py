@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from solitaire_envs.compiled import bits, kernel, word_runs
+from solitaire_envs.game.forward import history
 from tests.support import ROOT, run_python
 
 PYTEST = ["-m", "pytest", "-q", "-p", "no:cacheprovider"]
@@ -135,3 +136,14 @@ def test_a_callee_can_print_and_raise_from_the_cache_too(tmp_path):
     for _ in range(2):
         printed = run_python("-B", "-c", "import talking", cwd=tmp_path)
         assert printed.splitlines() == ["value 1", "value 2", "too large"]
+
+
+@pytest.mark.parametrize("patience", [1, 7, 8, 9, 100])
+def test_the_history_finds_a_repeat_at_any_depth_and_nowhere_else(patience):
+    for quiet in range(patience + 1):
+        state = np.arange(1, 11 + patience)  # all different, so that no other word may count
+        state[history.PATIENCE], state[history.QUIET] = patience, quiet
+        for change in state[4:].tolist():
+            repeats = change in state[len(state) - quiet :]
+            assert history.allows(state, change) == (quiet < patience and not repeats)
+        assert history.allows(state, history.PROGRESS)

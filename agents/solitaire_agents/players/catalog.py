@@ -142,7 +142,17 @@ def _built_in(make: builtin.Maker, game: Game, options: dict[str, Any], seed: in
     agent: Any = make(game.with_observation("full"), seed, **options)
     if game.observation != "full" and not isinstance(agent, RandomAgent):
         agent.observation = getattr(agent, "observation", "full")
+        if (game.observation, agent.observation) == ("cards", "full"):
+            agent.act = functools.partial(_act_on_either, game, agent.act)
     return cast(Agent, agent)
+
+
+def _act_on_either(cards: Game, act: Any, observation: Any, mask: Any) -> Any:
+    """A loop by hand passes on the environment's "cards", which holds all that "full" does."""
+    full = cards.with_observation("full")
+    if len(observation) != full.layout.size:
+        observation = full.observe(cards.sample_state(observation, 0))[0]
+    return act(observation, mask)
 
 
 def _scorer(scorer: Any, env: gym.Env[Any, Any] | Game) -> Any:

@@ -40,7 +40,7 @@ def why_illegal(state: Words, action: int) -> str:
     from_reserve, cell = divmod(action, FROM_RESERVE)
     if not state[RESERVE_SIZE if from_reserve else STOCK_SIZE]:
         return f"there is no {'reserve' if from_reserve else 'stock'} card to play"
-    if state[FILLED] == GRID or state[FILLED] >> cell & 1:
+    if state[FILLED] == GRID or (state[FILLED] >> cell) & 1:
         return f"{CELL_NAMES[cell]} is already filled"
     if from_reserve:
         return "reserve cards may touch each other only diagonally"

@@ -65,9 +65,10 @@ class Crossword(Game):
 
     @property
     def board_form(self) -> BoardForm:
-        others = Line("stock", "last"), *[Line("covered")] * self.leftovers
+        stock = Line("stock", "last")
+        others = (stock, Line("covered")) if self.leftovers else (stock,)
         row, deck = Line("row", marks=(GAP, BLANK)), tuple(range(40 if self.reserve else 52))
-        return BoardForm(row, 7, others, "stock", ("reserve",) * self.reserve, deck)
+        return BoardForm(row, 7, others, "stock", ("reserve",) if self.reserve else (), deck)
 
     def piles_of(self, state: Words) -> Piles:
         position = words.Position.of(state)
@@ -85,7 +86,7 @@ class Crossword(Game):
         grid = dict(enumerate(card for row in piles.columns for card in row.cards or [GAP] * 7))
         face_up = {cell: card for cell, card in grid.items() if card >= 0}
         face_down = {cell for cell, card in grid.items() if card == BLANK}
-        reserve = piles.counts.get("reserve", 12 * self.reserve - len(face_down))
+        reserve = piles.counts.get("reserve", (12 if self.reserve else 0) - len(face_down))
         words.Position(face_up, face_down, list(piles.named["stock"].cards), reserve).write(state)
 
     def scene(self, state: Words, last_action: int | None = None) -> Scene:

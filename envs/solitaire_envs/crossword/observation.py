@@ -65,11 +65,11 @@ def observe(state: Words, out: Bytes, mask: Bools) -> bool:
     top = 1 << state[STOCK + stock - 1] if stock else 0
     spread(top, 52, out, _TOP)
     spread(state[STOCK_CARDS] ^ top, 52, out, _UNSEEN)
-    rules = state[RESERVE] | state[SPACED] << 1 | state[LEFTOVERS] << 2
-    spread(state[ODD_LINES] | ((1 << reserve) - 1) << 14 | rules << 26, 29, out, _ODD_LINES)
+    rules = state[RESERVE] | (state[SPACED] << 1) | (state[LEFTOVERS] << 2)
+    spread(state[ODD_LINES] | (((1 << reserve) - 1) << 14) | (rules << 26), 29, out, _ODD_LINES)
 
     for_stock, for_reserve = open_cells(state)
-    stuck = for_stock | for_reserve == 0
+    stuck = (for_stock | for_reserve) == 0
     spread(for_stock, 49, mask, 0)
     spread(for_reserve, 49, mask, FROM_RESERVE)
     mask[STOP] = stuck or filled == GRID

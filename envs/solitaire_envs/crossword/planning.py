@@ -43,8 +43,10 @@ def legal(state: Words, actions: Words) -> int:
 @kernel
 def key(state: Words, out: Words) -> None:
     """Only parities count, and the cells of odd cards only if they can be covered."""
-    out[0] = state[FILLED] | state[ODD_LINES] << 49
-    out[1] = state[FACE_DOWN] * state[SPACED] | state[STOCK_SIZE] << 49 | state[RESERVE_SIZE] << 56
+    out[0] = state[FILLED] | (state[ODD_LINES] << 49)
+    out[1] = (
+        (state[FACE_DOWN] * state[SPACED]) | (state[STOCK_SIZE] << 49) | (state[RESERVE_SIZE] << 56)
+    )
     out[2] = state[ODD] * state[LEFTOVERS]
 
 
@@ -59,7 +61,7 @@ def _unpack_grid(observation: Bytes, state: Words) -> int:
         state[ODD] |= state[RANKS + rank] if rank < 10 and rank % 2 == 0 else 0
         for suit in range(4):
             here = state[RANKS + rank] & state[SUITS + suit]
-            cards, cells = cards | int(here != 0) << 4 * rank + suit, cells | here
+            cards, cells = cards | (int(here != 0) << (4 * rank + suit)), cells | here
     for suit in range(4):
         suited += count(state[SUITS + suit])
     state[FILLED] = cells | state[FACE_DOWN]
@@ -88,7 +90,7 @@ def unpack(observation: Bytes, state: Words) -> bool:
     covered_faces = 52 - deck - state[RESERVE_SIZE] - count(state[FACE_DOWN])
     if (covered or covered_faces) and (covered_faces < 0 or not (full and state[LEFTOVERS])):
         return False
-    return bool(not (shown | stock) >> deck and state[FILLED] >> CENTRE & 1)
+    return bool(not (shown | stock) >> deck and (state[FILLED] >> CENTRE) & 1)
 
 
 @kernel

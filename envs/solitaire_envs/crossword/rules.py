@@ -39,16 +39,16 @@ def _place(state: Words, cell: int, from_reserve: bool) -> None:
     else:
         state[STOCK_SIZE] -= 1
         card, state[STOCK + state[STOCK_SIZE]] = state[STOCK + state[STOCK_SIZE]], 0
-        odd = _ODD_RANKS >> (card >> 2) & 1
+        odd = (_ODD_RANKS >> (card >> 2)) & 1
         state[STOCK_CARDS] ^= 1 << card
         state[RANKS + (card >> 2)] |= bit
         state[SUITS + (card & 3)] |= bit
         state[ODD] |= bit * odd
         state[ODD_LINES] ^= lines * odd
     state[FILLED] |= bit
-    row_full = state[FILLED] >> (cell - cell % 7) & ROW == ROW
-    column_full = state[FILLED] >> cell % 7 & COLUMN == COLUMN
-    state[FULL_LINES] |= lines & (ROW * row_full | (ROW << 7) * column_full)
+    row_full = ((state[FILLED] >> (cell - cell % 7)) & ROW) == ROW
+    column_full = ((state[FILLED] >> (cell % 7)) & COLUMN) == COLUMN
+    state[FULL_LINES] |= lines & ((ROW * row_full) | ((ROW << 7) * column_full))
 
 
 @kernel

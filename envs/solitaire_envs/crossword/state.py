@@ -22,7 +22,7 @@ RESERVE, SPACED, LEFTOVERS, STOCK_SIZE, RESERVE_SIZE = range(2, 7)
 FILLED, ODD, ODD_LINES, FULL_LINES, STOCK_CARDS, FACE_DOWN = range(7, 13)
 RANKS, SUITS, STOCK, SIZE = 13, 26, 30, 82
 
-LINES = (*(ROW << 7 * row for row in range(7)), *(COLUMN << column for column in range(7)))
+LINES = (*(ROW << (7 * row) for row in range(7)), *(COLUMN << column for column in range(7)))
 ALL_LINES = (1 << 14) - 1
 
 
@@ -62,10 +62,10 @@ class Position:
         for cell, card in self.face_up.items():
             for at in (FILLED, RANKS + card // 4, SUITS + card % 4):
                 words[at] |= 1 << cell
-            words[ODD] |= value_of(card) % 2 << cell
+            words[ODD] |= (value_of(card) % 2) << cell
         for index, line in enumerate(LINES):
-            words[ODD_LINES] |= (words[ODD] & line).bit_count() % 2 << index
-            words[FULL_LINES] |= (words[FILLED] & line == line) << index
+            words[ODD_LINES] |= ((words[ODD] & line).bit_count() % 2) << index
+            words[FULL_LINES] |= ((words[FILLED] & line) == line) << index
         state[STOCK_SIZE:] = words[STOCK_SIZE:]
         state[STATUS] = WON if words[FILLED] == GRID and not words[ODD_LINES] else 0
 
@@ -107,7 +107,7 @@ def _check_cards(position: Position, words: list[int], deck: int) -> None:
     for card in cards:
         if cards.count(card) > 1 or card >= deck:
             raise ValueError(f"{NAMES[card]} appears twice, or is a face card outside the reserve")
-    if not words[FILLED] >> CENTRE & 1:
+    if not (words[FILLED] >> CENTRE) & 1:
         raise ValueError("the centre cell is empty")
     # Only leftovers cover cards up, and they also need no spacing.
     covered = (deck - len(cards), 52 - deck - position.reserve - len(position.face_down))
@@ -115,5 +115,5 @@ def _check_cards(position: Position, words: list[int], deck: int) -> None:
         raise ValueError("the grid, stock and reserve do not add up to one deck")
     if words[SPACED] and not any(covered):
         for cell in position.face_down:
-            if beside(1 << cell) & words[FACE_DOWN] != 1 << cell:
+            if (beside(1 << cell) & words[FACE_DOWN]) != 1 << cell:
                 raise ValueError("two reserve cards lie side by side")

@@ -37,9 +37,9 @@ def _shown_cards(state: Words) -> int:
         ranked |= cells
         odd |= cells if rank < 10 and rank % 2 == 0 else 0
         for suit in range(4):
-            cards |= int(cells & state[SUITS + suit] != 0) << 4 * rank + suit
-    faults |= ranked ^ suited | ranked & state[FACE_DOWN] | odd ^ state[ODD]
-    faults |= (ranked | state[FACE_DOWN]) ^ state[FILLED] | state[FILLED] & ~GRID
+            cards |= int((cells & state[SUITS + suit]) != 0) << (4 * rank + suit)
+    faults |= (ranked ^ suited) | (ranked & state[FACE_DOWN]) | (odd ^ state[ODD])
+    faults |= ((ranked | state[FACE_DOWN]) ^ state[FILLED]) | (state[FILLED] & ~GRID)
     return -1 if faults or count(cards) != count(ranked) else cards
 
 
@@ -48,8 +48,8 @@ def _lines_agree(state: Words) -> bool:
     odd = full = 0
     for line in range(14):
         cells = line_cells(line)
-        odd |= count(state[ODD] & cells) % 2 << line
-        full |= int(state[FILLED] & cells == cells) << line
+        odd |= (count(state[ODD] & cells) % 2) << line
+        full |= int((state[FILLED] & cells) == cells) << line
     return bool(odd == state[ODD_LINES] and full == state[FULL_LINES])
 
 
@@ -67,11 +67,11 @@ def is_valid(state: Words, blank: Words) -> bool:
     if covered or covered_faces:
         if covered_faces < 0 or not (state[LEFTOVERS] and full):
             return False
-    elif state[SPACED] and down & (down >> 7 | (down & ~COLUMN) >> 1):
+    elif state[SPACED] and down & ((down >> 7) | ((down & ~COLUMN) >> 1)):
         return False
     return bool(
         count(stock) == size
-        and state[FILLED] >> CENTRE & 1 == 1
+        and ((state[FILLED] >> CENTRE) & 1) == 1
         and _lines_agree(state)
         and (state[STATUS] == WON) == (full and state[ODD_LINES] == 0)
     )

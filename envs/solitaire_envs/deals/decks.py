@@ -120,7 +120,7 @@ def parse_deck(words: Sequence[str], deck: Sequence[int] = range(52)) -> list[in
     if len(cards) == len(deck) and sorted(cards) == sorted(deck):
         return cards
     faults = miscounts(cards, deck)
-    size = f"{len(cards)} cards instead of {len(deck)}: " * (len(cards) != len(deck))
+    size = f"{len(cards)} cards instead of {len(deck)}: " if len(cards) != len(deck) else ""
     raise DealError(size + faults)
 
 
@@ -131,7 +131,7 @@ def miscounts(cards: Iterable[int], deck: Iterable[int], *, whole: bool = True) 
     def fault(card: int) -> str:
         if not found[card] or not wanted[card]:
             return f"{NAMES[card]} is {'missing' if wanted[card] else 'not in this deck'}"
-        usual = f" instead of {wanted[card]}" * (wanted[card] > 1)
+        usual = f" instead of {wanted[card]}" if wanted[card] > 1 else ""
         return f"{NAMES[card]} appears {_times(found[card])}{usual}"
 
     faults = [fault(card) for card in (*(found - wanted), *(wanted - found if whole else ()))]

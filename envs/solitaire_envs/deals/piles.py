@@ -188,4 +188,5 @@ def _from_tableau(
 
 
 def _listed(numbers: Sequence[int]) -> str:
-    return ", ".join(map(str, numbers[:14])) + ", …" * (len(numbers) > 14) or "none"
+    more = ", …" if len(numbers) > 14 else ""
+    return ", ".join(map(str, numbers[:14])) + more or "none"

@@ -19,7 +19,7 @@ def split(action: int) -> tuple[int, int]:
 @inlined
 def parent_of(card: int, target: int) -> int:
     """The card that a move to a parent lands on. Parents go in suit order."""
-    black = (card ^ card >> 1 ^ 1) & 1
+    black = (card ^ (card >> 1) ^ 1) & 1
     return (card | 3) + 1 + (black if target == TO_FIRST_PARENT else 3 - black)
 
 

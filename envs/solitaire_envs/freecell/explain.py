@@ -66,7 +66,7 @@ def why_illegal(state: Words, action: int) -> str:
             return f"{name} is covered, and only a column's top card goes to a cell or foundation"
         if not all(fits(over, under) for under, over in pairwise(run)):
             return f"{name} is covered by cards that do not descend in alternating colours"
-        longest = free + 1 << empty - (target == TO_EMPTY)
+        longest = (free + 1) << (empty - (target == TO_EMPTY))
         if len(run) > longest:
             return (
                 f"the run from {name} has {len(run)} cards, and the empty cells and columns "

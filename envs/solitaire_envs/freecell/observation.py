@@ -52,10 +52,10 @@ def observe(state: Words, out: Bytes, mask: Bools) -> bool:
     for card in range(52):
         out[_DEPTH + card] = values[DEPTH + card]
     free, empty = state[CELL_COUNT] - count(state[CELLS]), 8 - count(state[BASES])
-    spread((1 << free) - 1 | (1 << empty) - 1 << 4, 12, out, _ROOM)
+    spread(((1 << free) - 1) | (((1 << empty) - 1) << 4), 12, out, _ROOM)
 
     up, to_cell, to_empty, to_first, to_second = movers(state)
-    over = state[STATUS] != PLAYING or up | to_cell | to_empty | to_first | to_second == 0
+    over = state[STATUS] != PLAYING or (up | to_cell | to_empty | to_first | to_second) == 0
     live = 0 if over else DECK
     spread(up & live, 52, mask, 0)
     spread(to_cell & live, 52, mask, 52)
@@ -88,7 +88,7 @@ def unpack(observation: Bytes, state: Words) -> bool:
     home, cells = _plane(observation, _FOUNDATION), _plane(observation, _CELL)
     state[FOUNDATION], state[CELLS] = home, cells
     state[STATUS] = WON if home == DECK else PLAYING
-    placed, sound = home | cells, home & cells == 0
+    placed, sound = home | cells, (home & cells) == 0
     for column in range(8):
         cards, under = _plane(observation, _COLUMNS + 52 * column), -1
         for depth in range(count(cards)):
@@ -97,9 +97,9 @@ def unpack(observation: Bytes, state: Words) -> bool:
                 return False
             lay(state, card, column, under)
             placed |= 1 << card
-            sound &= depth < MOST_DEALT or children(1 << under) >> card & 1 == 1
+            sound &= depth < MOST_DEALT or ((children(1 << under) >> card) & 1) == 1
             under = card
-    gapless = home >> 4 & ~home == 0
+    gapless = ((home >> 4) & ~home) == 0
     return bool(sound and gapless and placed == DECK and count(cells) <= state[CELL_COUNT])
 
 

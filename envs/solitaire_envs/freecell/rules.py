@@ -54,7 +54,7 @@ def column_of(state: Words, card: int) -> int:
     """The column in which a card lies; 0 if it is in none."""
     found = 0
     for column in range(8):
-        found += column * (state[COLUMNS + column] >> card & 1)
+        found += column * ((state[COLUMNS + column] >> card) & 1)
     return found
 
 
@@ -64,7 +64,7 @@ def run_heads(tops: int, on_first: int, on_second: int, longest: int) -> int:
     heads = 0
     while tops and longest:
         heads |= tops
-        tops = parents(tops & on_first) & FIRST_SUITS | parents(tops & on_second) & ~FIRST_SUITS
+        tops = (parents(tops & on_first) & FIRST_SUITS) | (parents(tops & on_second) & ~FIRST_SUITS)
         longest -= 1
     return heads
 
@@ -79,13 +79,13 @@ def misfits(state: Words) -> int:
 @inlined
 def _change(state: Words, card: int, target: int) -> int:
     """A position is what each card lies on, so the order of the columns and cells is ignored."""
-    if target == TO_FOUNDATION or misfits(state) >> card & 1:
+    if target == TO_FOUNDATION or (misfits(state) >> card) & 1:
         return PROGRESS
     source = (
-        TO_CELL * (state[CELLS] >> card & 1)
-        + TO_EMPTY * (state[BASES] >> card & 1)
-        + TO_FIRST_PARENT * (state[ON_FIRST] >> card & 1)
-        + TO_SECOND_PARENT * (state[ON_SECOND] >> card & 1)
+        TO_CELL * ((state[CELLS] >> card) & 1)
+        + TO_EMPTY * ((state[BASES] >> card) & 1)
+        + TO_FIRST_PARENT * ((state[ON_FIRST] >> card) & 1)
+        + TO_SECOND_PARENT * ((state[ON_SECOND] >> card) & 1)
     )
     return mark(8 * card + source) ^ mark(8 * card + target)
 
@@ -108,12 +108,12 @@ def movers(state: Words) -> tuple[int, int, int, int, int]:
     free, empty = state[CELL_COUNT] - count(cells), 8 - count(bases)
     to_parent = to_empty = tops
     if state[PATIENCE]:
-        longest = free + 1 << empty
+        longest = (free + 1) << empty
         to_parent = run_heads(tops, state[ON_FIRST], state[ON_SECOND], longest)
         to_empty = run_heads(tops, state[ON_FIRST], state[ON_SECOND], longest >> 1) if empty else 0
     to_foundation = (tops | cells) & next_up(state[FOUNDATION])
     to_cell = tops if free else 0
-    to_empty = to_empty & ~bases | cells if empty else 0
+    to_empty = (to_empty & ~bases) | cells if empty else 0
     to_first = (to_parent | cells) & children(tops & FIRST_SUITS)
     to_second = (to_parent | cells) & children(tops & ~FIRST_SUITS)
     if state[QUIET]:
@@ -167,7 +167,7 @@ def play(state: Words, action: int) -> None:
     card, target = split(action)
     if state[PATIENCE]:
         record(state, _change(state, card, target))
-    source, held = column_of(state, card), state[CELLS] >> card & 1
+    source, held = column_of(state, card), (state[CELLS] >> card) & 1
     run = 1 << card if held else run_of(state, card, source)
     under = parent_of(card, target) if target >= TO_FIRST_PARENT else -1
     landing = _empty_column(state, count(run)) if target == TO_EMPTY else 0

@@ -21,20 +21,20 @@ MOST_MOVES = 256
 
 @inlined
 def _onto(parent: int) -> int:
-    return TO_FIRST_PARENT + (parent >> 1 & 1)
+    return TO_FIRST_PARENT + ((parent >> 1) & 1)
 
 
 @kernel
 def expand(state: Words, action: int, out: Words) -> int:
     """Move a run by the free cells, and by as few empty columns as it can."""
     card, target = split(action)
-    if action == STOP or state[CELLS] >> card & 1:
+    if action == STOP or (state[CELLS] >> card) & 1:
         out[0] = action
         return 1
     free, total = state[CELL_COUNT] - count(state[CELLS]), 0
     # Runs still to be moved, each with its target, are stacked at the end of `out`.
     top = len(out) - 1
-    out[top] = run_of(state, card, column_of(state, card)) << 3 | target
+    out[top] = (run_of(state, card, column_of(state, card)) << 3) | target
     while top < len(out):
         run, target, top = out[top] >> 3, out[top] & 7, top + 1
         if count(run) > free + 1:
@@ -44,16 +44,16 @@ def expand(state: Words, action: int, out: Words) -> int:
             for _ in range(half):
                 upper ^= 1 << highest(upper)
             top -= 3
-            out[top], out[top + 1] = upper << 3 | TO_EMPTY, (run ^ upper) << 3 | target
-            out[top + 2] = upper << 3 | _onto(lowest(run ^ upper))
+            out[top], out[top + 1] = (upper << 3) | TO_EMPTY, ((run ^ upper) << 3) | target
+            out[top + 2] = (upper << 3) | _onto(lowest(run ^ upper))
             continue
-        riders = run ^ 1 << highest(run)
+        riders = run ^ (1 << highest(run))
         while riders:
             out[total], total = FIRST_ACTIONS[TO_CELL] + lowest(riders), total + 1
             riders &= riders - 1
         while run:
             out[total], total = FIRST_ACTIONS[target] + highest(run), total + 1
-            target, run = _onto(highest(run)), run ^ 1 << highest(run)
+            target, run = _onto(highest(run)), run ^ (1 << highest(run))
     return total
 
 

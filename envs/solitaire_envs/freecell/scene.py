@@ -20,7 +20,7 @@ def scene_of(state: Words, last_action: int | None) -> Scene:
         held = position.cells[cell : cell + 1]
         piles.append(Pile(cell, 0, shown(held), name=f"cell {cell + 1}", code="C"))
     for suit, name in enumerate(SUIT_WORDS):
-        top = shown([card for card in position.foundation if card & 3 == suit][-1:])
+        top = shown([card for card in position.foundation if (card & 3) == suit][-1:])
         piles.append(Pile(4 + suit, 0, top, hint=SUITS[suit], name=f"{name} foundation", code="F"))
     for column, cards in enumerate(position.columns):
         name = f"column {column + 1}"

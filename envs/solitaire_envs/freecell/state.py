@@ -45,11 +45,11 @@ def clear(state: Words) -> None:
 @inlined
 def lay(state: Words, card: int, column: int, under: int) -> None:
     """Put a card that lies nowhere on a column whose top card is `under`, or -1."""
-    values, bit, covered = state.view(np.uint8), 1 << card, 1 << under + 1 >> 1
+    values, bit, covered = state.view(np.uint8), 1 << card, (1 << (under + 1)) >> 1
     values[BENEATH + card] = under + 1
     values[DEPTH + card] = values[DEPTH + under] + 1 if covered else 0
     state[COLUMNS + column] |= bit
-    state[TOPS] = state[TOPS] & ~covered | bit
+    state[TOPS] = (state[TOPS] & ~covered) | bit
     state[BASES] |= 0 if covered else bit
     state[ON_FIRST] |= bit if parents(bit) & covered & FIRST_SUITS else 0
     state[ON_SECOND] |= bit if parents(bit) & covered & ~FIRST_SUITS else 0
@@ -59,7 +59,7 @@ def lay(state: Words, card: int, column: int, under: int) -> None:
 def lift(state: Words, card: int, column: int) -> None:
     """Take a card off the column in which it lies."""
     values, bit = state.view(np.uint8), 1 << card
-    state[TOPS] = state[TOPS] & ~bit | 1 << int(values[BENEATH + card]) >> 1
+    state[TOPS] = (state[TOPS] & ~bit) | ((1 << int(values[BENEATH + card])) >> 1)
     values[BENEATH + card] = values[DEPTH + card] = 0
     state[COLUMNS + column] &= ~bit
     for cards in (BASES, ON_FIRST, ON_SECOND):
@@ -119,7 +119,7 @@ def fits(card: int, under: int) -> bool:
 
 
 def _members(cards: int) -> list[int]:
-    return [card for card in range(52) if cards >> card & 1]
+    return [card for card in range(52) if (cards >> card) & 1]
 
 
 def check(state: Words) -> None:

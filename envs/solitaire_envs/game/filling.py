@@ -100,7 +100,10 @@ def alternating_from(depth: int) -> Choose:
         if cards[anchor] == UNKNOWN:
             cards[anchor] = spare[rng.integers(len(spare))]
         for at in run:
-            rank, red = cards[anchor] // 4 + anchor - at, is_red(cards[anchor]) ^ (anchor - at) % 2
+            rank, red = (
+                cards[anchor] // 4 + anchor - at,
+                is_red(cards[anchor]) ^ ((anchor - at) % 2),
+            )
             fits = [card for card in pool if card // 4 == rank and is_red(card) == red]
             if cards[at] == UNKNOWN and fits:
                 cards[at] = fits[rng.integers(len(fits))]

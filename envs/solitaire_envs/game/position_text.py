@@ -48,7 +48,8 @@ def read_piles(text: str, form: BoardForm, deck: Sequence[int]) -> Piles:
         stacks[unsized[0]] = Stack([*[UNKNOWN] * extra, *stacks[unsized[0]].cards], extra)
     elif extra > 0 and rest_is_left_out:
         hides = bool(lines[form.rest].hides)
-        stacks[form.rest] = Stack([UNKNOWN] * extra if hides or unknown else missing, extra * hides)
+        cards = [UNKNOWN] * extra if hides or unknown else missing
+        stacks[form.rest] = Stack(cards, extra if hides else 0)
     elif extra:
         places = f"{spare} cards are not named, and {unknown} places have ??"
         raise ValueError(f"{places}: {miscounts(named, deck)}" if spare else places)

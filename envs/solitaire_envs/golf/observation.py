@@ -63,5 +63,5 @@ def observe(state: Words, out: Bytes, mask: Bools) -> bool:
     out[RULES_AT], out[RULES_AT + 1] = state[WRAP], state[QUEENS_ON_KINGS]
 
     actions = legal_actions(state, cards)
-    spread(actions | int(actions == 0) << DRAW, 53, mask, 0)
+    spread(actions | (int(actions == 0) << DRAW), 53, mask, 0)
     return actions == 0

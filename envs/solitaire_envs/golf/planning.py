@@ -40,9 +40,9 @@ def legal(state: Words, actions: Words) -> int:
 @kernel
 def key(state: Words, out: Words) -> None:
     """Of the waste's top card only the rank counts, and not even that if nothing goes onto it."""
-    word = state[STOCK_SIZE] << 4 | (state[WASTE_TOP] >> 2 if playable(state) else 15)
+    word = (state[STOCK_SIZE] << 4) | (state[WASTE_TOP] >> 2 if playable(state) else 15)
     for column in range(7):
-        word = word << 3 | state[HEIGHTS + column]
+        word = (word << 3) | state[HEIGHTS + column]
     out[0] = word
 
 
@@ -62,7 +62,7 @@ def _stack(cards: int, observation: Bytes, plane: int, state: Words, at: int) ->
         card = lowest(cards)
         cards &= cards - 1
         place = size - 1 - int(observation[plane + card])
-        if place < 0 or filled >> place & 1:
+        if place < 0 or (filled >> place) & 1:
             return False
         state[at + place] = card
         filled |= 1 << place

@@ -24,9 +24,9 @@ def ranks_onto(state: Words, rank: int) -> int:
     """The set of ranks that may be played onto a waste card of `rank`."""
     if rank == KING and not state[QUEENS_ON_KINGS]:
         return 0
-    ranks = 0b101 << rank >> 1 & 0x1FFF
+    ranks = ((0b101 << rank) >> 1) & 0x1FFF
     if state[WRAP]:
-        ranks |= int(rank == ACE) << KING | int(rank == KING) << ACE
+        ranks |= (int(rank == ACE) << KING) | (int(rank == KING) << ACE)
     return ranks
 
 
@@ -42,14 +42,14 @@ def playable(state: Words) -> int:
     ranks, cards = ranks_onto(state, state[WASTE_TOP] >> 2), 0
     for column in range(7):
         card = top_card(state, column)
-        cards |= (ranks >> (card >> 2) & int(state[HEIGHTS + column] > 0)) << card
+        cards |= ((ranks >> (card >> 2)) & int(state[HEIGHTS + column] > 0)) << card
     return cards
 
 
 @inlined
 def legal_actions(state: Words, cards: int) -> int:
     """The set of moves, given the playable `cards`."""
-    return cards | int(state[STOCK_SIZE] > 0) << DRAW if state[STATUS] == PLAYING else 0
+    return cards | (int(state[STOCK_SIZE] > 0) << DRAW) if state[STATUS] == PLAYING else 0
 
 
 @inlined

@@ -36,7 +36,7 @@ class Position:
         top = words[WASTE_TOP]
         return cls(
             [words[COLUMNS + 5 * column :][: words[HEIGHTS + column]] for column in range(7)],
-            [*(card for card in range(52) if words[WASTE] >> card & 1 and card != top), top],
+            [*(card for card in range(52) if (words[WASTE] >> card) & 1 and card != top), top],
             words[STOCK : STOCK + words[STOCK_SIZE]][::-1],
         )
 
@@ -70,7 +70,7 @@ def check(state: Words) -> None:
     for name, at, most in limits:
         if not 0 <= words[at] <= most:
             raise ValueError(f"{name} (word {at} of the state) is {words[at]}, not 0 to {most}")
-    if not words[WASTE] >> words[WASTE_TOP] & 1:
+    if not (words[WASTE] >> words[WASTE_TOP]) & 1:
         raise ValueError(f"the waste's top card, {NAMES[words[WASTE_TOP]]}, is not in the waste")
     position = Position.of(state)
     cards = [card for pile in (*position.columns, position.waste, position.stock) for card in pile]

@@ -22,4 +22,4 @@ def is_valid(state: Words, blank: Words) -> bool:
         filled |= ((1 << height) - 1) << (5 * column)
     cards, left = waste | cards_in(state, COLUMNS, 35 + 16, filled), cards_left(state)
     whole = cards == DECK and count(waste) + size + left == 52
-    return bool(whole and waste >> top & 1 == 1 and (state[STATUS] == WON) == (left == 0))
+    return bool(whole and ((waste >> top) & 1) == 1 and (state[STATUS] == WON) == (left == 0))

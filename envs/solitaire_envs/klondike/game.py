@@ -81,7 +81,7 @@ class Klondike(Game):
     @property
     def board_form(self) -> BoardForm:
         others = Line("waste"), Line("stock", "last"), Line("foundations", tops=True)
-        counts = ("passes left",) * bool(self.passes)
+        counts = ("passes left",) if self.passes else ()
         column = Line("column", "first", choose=alternating_from(0))
         return BoardForm(column, 7, others, "stock", counts)
 

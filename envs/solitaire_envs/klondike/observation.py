@@ -51,7 +51,7 @@ _TOP, _BASE, _REACHABLE, _FITS_UP, _FITS_COLUMN, _DEPTH, _PACKET, _SLOT = range(
 _COUNTS, _STOCK_SIZE, _WASTE_SIZE, _RULES = map(
     LAYOUT.offset, ("face_down", "stock", "waste", "rules")
 )
-_THIRDS = np.array([sum((n >> bit & 1) << 3 * bit for bit in range(9)) for n in range(512)])
+_THIRDS = np.array([sum(((n >> bit) & 1) << (3 * bit) for bit in range(9)) for n in range(512)])
 
 
 @inlined
@@ -92,17 +92,19 @@ def _show_face_down(state: Words, out: Bytes) -> None:
 @inlined
 def _thirds(cards: int) -> int:
     """The low 18 cards as every third bit."""
-    return int(_THIRDS[cards & 511] | _THIRDS[cards >> 9 & 511] << 27)
+    return int(_THIRDS[cards & 511] | (_THIRDS[(cards >> 9) & 511] << 27))
 
 
 @inlined
 def _write_mask(mask: Bools, up: int, first: int, second: int, draw: bool) -> None:
     """Interleaves the three sets without a loop over moves, whose length would be mispredicted."""
     for card in (0, 18):
-        actions = _thirds(up >> card) | _thirds(first >> card) << 1 | _thirds(second >> card) << 2
+        actions = (
+            _thirds(up >> card) | (_thirds(first >> card) << 1) | (_thirds(second >> card) << 2)
+        )
         spread(actions, 64, mask, 3 * card)
-    actions = _thirds(up >> 36) | _thirds(first >> 36) << 1 | _thirds(second >> 36) << 2
-    spread(actions | int(draw) << 48, 49, mask, 108)
+    actions = _thirds(up >> 36) | (_thirds(first >> 36) << 1) | (_thirds(second >> 36) << 2)
+    spread(actions | (int(draw) << 48), 49, mask, 108)
 
 
 @inlined
@@ -126,23 +128,23 @@ def _moves(
     fits_first, fits_second = children(tops & FIRST_SUITS) | room, children(tops & ~FIRST_SUITS)
     in_hand = reachable if free else 1 << state[TALON + drawn - 1] if drawn else 0
     if state[FORWARD]:
-        climbers, movers = tops | face_up & twins(tops), bases
+        climbers, movers = tops | (face_up & twins(tops)), bases
     else:
-        climbers, movers = tops, face_up | foundation & ~(foundation >> 4)
+        climbers, movers = tops, face_up | (foundation & ~(foundation >> 4))
     climbers = (climbers | in_hand) & fits_up
-    movers = (movers & ~(bottoms & KINGS) | in_hand) & (fits_first | fits_second)
+    movers = ((movers & ~(bottoms & KINGS)) | in_hand) & (fits_first | fits_second)
     can_draw = not free and (drawn < size or (size > 0 and can_turn_over(state)))
-    over = no_card_moves = climbers | movers == 0
+    over = no_card_moves = (climbers | movers) == 0
     if no_card_moves:
         seen_or_not = set_of(state, TALON, 24, reachable_places(state))
-        over = seen_or_not & (fits_up | fits_first | fits_second) == 0
+        over = (seen_or_not & (fits_up | fits_first | fits_second)) == 0
     return climbers, movers & fits_first, movers & fits_second, can_draw | no_card_moves, over
 
 
 @inlined
 def legal_sets(state: Words) -> tuple[int, int, int, bool, bool]:
     """The cards that may go to each target, whether `draw` is legal, and whether all is over."""
-    places = reachable_places(state) & (1 << state[TALON_SIZE] - state[UNSEEN]) - 1
+    places = reachable_places(state) & ((1 << (state[TALON_SIZE] - state[UNSEEN])) - 1)
     return _moves(state, _survey_columns(state), set_of(state, TALON, 24, places))
 
 
@@ -154,7 +156,7 @@ def observe(state: Words, out: Bytes, mask: Bools) -> bool:
     columns = _survey_columns(state)
     face_up, tops, bases, _, room = columns
     foundation, size, drawn = state[FOUNDATION], state[TALON_SIZE], state[WASTE_SIZE]
-    known = set_of(state, TALON, 24, (1 << size - state[UNSEEN]) - 1)
+    known = set_of(state, TALON, 24, (1 << (size - state[UNSEEN])) - 1)
     waste = set_of(state, TALON, 24, (1 << drawn) - 1)
     reachable = set_of(state, TALON, 24, reachable_places(state)) & known
 
@@ -180,7 +182,7 @@ def observe(state: Words, out: Bytes, mask: Bools) -> bool:
     _number_talon(codes, size - state[UNSEEN], out)
     for column in range(7):
         out[_COUNTS + column] = state[DOWN_COUNTS + column]
-    spread(((1 << size - drawn) - 1) | ((1 << drawn) - 1) << 24, 48, out, _STOCK_SIZE)
+    spread(((1 << (size - drawn)) - 1) | (((1 << drawn) - 1) << 24), 48, out, _STOCK_SIZE)
     out[_RULES], out[_RULES + 1] = state[DRAW_COUNT] == 3, state[FORWARD]
     out[_RULES + 2] = state[PASSES] - state[TURNOVERS] if state[PASSES] else 0
 

@@ -45,7 +45,7 @@ def legal(state: Words, actions: Words) -> int:
         cards &= cards - 1
         for target, allowed in enumerate((up, first, second)):
             actions[total] = 3 * card + target
-            total += allowed >> card & 1
+            total += (allowed >> card) & 1
     actions[total] = DRAW
     return total + int(can_draw)
 
@@ -56,17 +56,17 @@ def key(state: Words, out: Words) -> None:
     for place in range(state[TALON_SIZE]):
         talon |= 1 << state[TALON + place]
     for column in range(7):
-        out[column] = state[RUNS + column] | state[DOWN_COUNTS + column] << 52
-    out[7] = talon | state[WASTE_SIZE] << 52
-    out[8] = state[FOUNDATION] | (state[TURNOVERS] if state[PASSES] else 0) << 52
+        out[column] = state[RUNS + column] | (state[DOWN_COUNTS + column] << 52)
+    out[7] = talon | (state[WASTE_SIZE] << 52)
+    out[8] = state[FOUNDATION] | ((state[TURNOVERS] if state[PASSES] else 0) << 52)
 
 
 @inlined
 def _is_run(cards: int) -> bool:
-    while cards & cards - 1:
+    while cards & (cards - 1):
         top = 1 << highest(cards)
         cards ^= top
-        if not children(top) >> highest(cards) & 1:
+        if not (children(top) >> highest(cards)) & 1:
             return False
     return True
 
@@ -104,14 +104,19 @@ def unpack(observation: Bytes, state: Words) -> bool:
             return False
         placed, total, spare = placed | cards, total + count(cards), spare & ~cards
     known, unseen = count(waste | stock), count(spare)
-    if placed | spare != DECK or total + unseen != 52 or known + unseen > 24 or home >> 4 & ~home:
+    if (
+        (placed | spare) != DECK
+        or total + unseen != 52
+        or known + unseen > 24
+        or (home >> 4) & ~home
+    ):
         return False
     cards, places = waste | stock, 0
     while cards:
         card = lowest(cards)
         cards &= cards - 1
         place = 3 * observation[_PACKET + card] + observation[_SLOT + card]
-        if place >= known or (place < count(waste)) != (waste >> card & 1):
+        if place >= known or (place < count(waste)) != ((waste >> card) & 1):
             return False
         state[TALON + place] = card
         places |= 1 << place
@@ -170,7 +175,7 @@ def rider_move(state: Words, card: int) -> int:
     riders = 0
     for column in range(7):
         run = state[RUNS + column]
-        riders |= (run >> card & 1) * (run & (1 << card) - 1)
+        riders |= ((run >> card) & 1) * (run & ((1 << card) - 1))
     # The twin is the first parent exactly when the card is the second: a heart or spade.
     return 3 * highest(riders) + (1 if card & 2 else 2) if riders else -1
 

@@ -31,7 +31,7 @@ _EVERY_THIRD = sum(1 << place for place in range(0, 24, 3))
 
 @inlined
 def down_at(column: int) -> int:
-    return DOWN_CARDS + (column * (column - 1) >> 1)
+    return DOWN_CARDS + ((column * (column - 1)) >> 1)
 
 
 @inlined
@@ -50,7 +50,9 @@ def reachable_places(state: Words) -> int:
     """The set of talon places that are on top of the waste now or after some draws."""
     everything = (1 << int(state[TALON_SIZE])) - 1
     stride = _EVERY_THIRD << 2 if state[DRAW_COUNT] == 3 else everything
-    places = (1 << state[WASTE_SIZE] >> 1) | stride << state[WASTE_SIZE] | (everything + 1) >> 1
+    places = (
+        ((1 << state[WASTE_SIZE]) >> 1) | (stride << state[WASTE_SIZE]) | ((everything + 1) >> 1)
+    )
     if can_turn_over(state):
         places |= stride
     return int(places & everything)

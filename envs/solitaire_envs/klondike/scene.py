@@ -25,7 +25,7 @@ def scene_of(state: Words, last_action: int | None) -> Scene:
         Pile(1, 0, face_up(position.waste[-3:]), fan="right", name="waste"),
     ]
     for suit in range(4):
-        top = [card for card in position.foundation if card & 3 == suit][:1]
+        top = [card for card in position.foundation if (card & 3) == suit][:1]
         name = f"{SUIT_WORDS[suit]} foundation"
         piles.append(Pile(3 + suit, 0, face_up(top), hint=SUITS[suit], name=name, code="F"))
     for column, (down, up) in enumerate(zip(position.face_down, position.face_up, strict=True)):
@@ -56,5 +56,9 @@ def _known_talon(state: Words, position: Position) -> tuple[Card, ...]:
         return ()
     talon, drawn, draw = position.waste + position.stock, len(position.waste), state[DRAW_COUNT]
     again = not state[PASSES] or position.turnovers + 1 < state[PASSES]
-    tops = {*range(drawn, len(talon), draw), len(talon), *range(0, len(talon) * again, draw)}
+    tops = {
+        *range(drawn, len(talon), draw),
+        len(talon),
+        *range(0, len(talon) if again else 0, draw),
+    }
     return tuple(Card(card, dimmed=place not in tops) for place, card in enumerate(talon, 1))

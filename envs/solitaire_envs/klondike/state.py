@@ -101,7 +101,7 @@ def check(state: Words) -> None:
             f"a state holds each card once, but this has {len(cards)} cards "
             f"and {cards.count(card)} of {NAMES[card]}"
         )
-    if words[FOUNDATION] >> 4 & ~words[FOUNDATION]:
+    if (words[FOUNDATION] >> 4) & ~words[FOUNDATION]:
         raise ValueError("a foundation has a gap in it")
     check_runs(position.face_down, position.face_up)
     if (words[STATUS] == WON) != (len(position.foundation) == 52):

@@ -41,13 +41,13 @@ def is_valid(state: Words, blank: Words) -> bool:
         and 0 <= state[UNSEEN] <= (0 if all_seen else size - drawn)
         and 0 <= state[TURNOVERS] < (state[PASSES] or LARGEST_COUNTER)
         and 0 <= state[SCORE] <= LARGEST_COUNTER
-        and home >> 4 & ~home == 0
+        and ((home >> 4) & ~home) == 0
     ):
         return False
     cards, filled, total = home, (1 << size) - 1, count(home)
     for column in range(7):
         run, down = state[RUNS + column], state[DOWN_COUNTS + column]
-        if not (0 <= down <= column) & (_is_run(run) | (run | down == 0)):
+        if not (0 <= down <= column) & (_is_run(run) | ((run | down) == 0)):
             return False
         cards, total = cards | run, total + count(run)
         filled |= ((1 << down) - 1) << (down_at(column) - TALON)

@@ -12,7 +12,7 @@ def removed_by(action: int) -> int:
     """The set of cards that an action other than `draw` takes off the table."""
     if action >= KINGS:
         return 1 << (FIRST_KING + action - KINGS)
-    return 1 << (action >> 2) | 1 << (44 - 4 * (action >> 4) + (action & 3))
+    return (1 << (action >> 2)) | (1 << (44 - 4 * (action >> 4) + (action & 3)))
 
 
 def cards_of(action: int) -> tuple[int, ...]:

@@ -64,7 +64,7 @@ class Pyramid(Game):
     def board_form(self) -> BoardForm:
         gone = Line("foundation", is_heap=True, aliases=("gone", "removed"), choose=choose_removed)
         others = Line("waste"), Line("stock", "last"), gone
-        counts = ("passes left",) * bool(self.passes)
+        counts = ("passes left",) if self.passes else ()
         return BoardForm(Line("row", marks=(GAP,)), 7, others, "foundation", counts)
 
     def piles_of(self, state: Words) -> Piles:

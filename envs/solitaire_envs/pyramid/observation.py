@@ -41,7 +41,7 @@ def observe(state: Words, out: Bytes, mask: Bools) -> bool:
     pyramid = waste = known = 0
     # An empty place writes a 0 just past the plane, which spares a mispredicted loop.
     for place in range(28):
-        card, present = state[PYRAMID + place] & 63, places >> place & 1
+        card, present = state[PYRAMID + place] & 63, (places >> place) & 1
         out[PLACE_AT + (card if present else 52)] = place * present
         pyramid |= present << card
     for order in range(size - state[UNSEEN]):
@@ -57,11 +57,11 @@ def observe(state: Words, out: Bytes, mask: Bools) -> bool:
     spread(pyramid, 52, out, PYRAMID_AT)
     spread(free, 52, out, FREE_AT)
     spread(places, 28, out, PLACES_AT)
-    spread(((1 << size - drawn) - 1) | ((1 << drawn) - 1) << 24, 48, out, STOCK_SIZE_AT)
+    spread(((1 << (size - drawn)) - 1) | (((1 << drawn) - 1) << 24), 48, out, STOCK_SIZE_AT)
     out[RULES_AT], out[RULES_AT + 1] = state[CLEAR_ALL], state[PASSES_LEFT]
 
     first, second = legal_actions(state, free)
-    stuck = first | second == 0
+    stuck = (first | second) == 0
     spread(first, 48, mask, 0)
-    spread(second | int(stuck) << DRAW - 48, 53, mask, 48)
+    spread(second | (int(stuck) << (DRAW - 48)), 53, mask, 48)
     return stuck

@@ -51,7 +51,7 @@ def legal(state: Words, actions: Words) -> int:
 @kernel
 def key(state: Words, out: Words) -> None:
     """A pass is no use unless a card leaves in it, so 63 passes are as good as any more."""
-    out[0] = state[FOUNDATION] | state[WASTE_SIZE] << 52 | min(state[PASSES_LEFT], 63) << 57
+    out[0] = state[FOUNDATION] | (state[WASTE_SIZE] << 52) | (min(state[PASSES_LEFT], 63) << 57)
 
 
 @inlined
@@ -79,7 +79,7 @@ def _lay(cards: int, observation: Bytes, plane: int, room: int, state: Words, at
 @inlined
 def _left_in_pairs(foundation: int) -> bool:
     for rank in range(6):
-        if count(foundation >> 4 * rank & 15) != count(foundation >> 44 - 4 * rank & 15):
+        if count((foundation >> (4 * rank)) & 15) != count((foundation >> (44 - 4 * rank)) & 15):
             return False
     return True
 
@@ -90,7 +90,7 @@ def unpack(observation: Bytes, state: Words) -> bool:
     waste, stock = _flagged(observation, WASTE_AT), _flagged(observation, STOCK_AT)
     hidden = _flagged(observation, UNSEEN_AT)
     drawn, known, size = count(waste), count(waste) + count(stock), count(waste | stock | hidden)
-    if pyramid | gone | waste | stock | hidden != DECK or size > 24:
+    if (pyramid | gone | waste | stock | hidden) != DECK or size > 24:
         return False
     if count(pyramid) + count(gone) + known + count(hidden) != 52:
         return False

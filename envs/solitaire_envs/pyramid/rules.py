@@ -23,7 +23,7 @@ from solitaire_envs.pyramid.state import (
 
 DECK = (1 << 52) - 1
 _FOURTHS = np.array(
-    [sum((suits >> suit & 1) << 4 * suit for suit in range(4)) for suits in range(16)]
+    [sum(((suits >> suit) & 1) << (4 * suit) for suit in range(4)) for suits in range(16)]
 )
 
 
@@ -32,8 +32,8 @@ def covered_by(places: int) -> int:
     """The places on which any of a set of places rests."""
     covered = 0
     for row in range(6):
-        below = places >> row + 1
-        covered |= (below | below >> 1) & ((2 << row) - 1) << (row * (row + 1) >> 1)
+        below = places >> (row + 1)
+        covered |= (below | (below >> 1)) & (((2 << row) - 1) << ((row * (row + 1)) >> 1))
     return covered
 
 
@@ -56,7 +56,7 @@ def cards_at(state: Words, places: int) -> int:
 def talon_tops(state: Words, drawn: int) -> int:
     """The set of the waste's and the stock's top cards, when the waste holds `drawn`."""
     waste = int(drawn > 0) << (state[TALON + drawn - 1] & 63)
-    return int(waste | int(drawn < state[TALON_SIZE]) << state[TALON + min(drawn, 23)])
+    return int(waste | (int(drawn < state[TALON_SIZE]) << state[TALON + min(drawn, 23)]))
 
 
 @inlined
@@ -69,9 +69,13 @@ def removals(free: int) -> tuple[int, int]:
     """The actions that a set of free cards allows, as sets: actions 0 to 47, and from 48 on."""
     first = second = 0
     for rank in range(3):
-        first |= _FOURTHS[free >> 4 * rank & 15] * (free >> 44 - 4 * rank & 15) << 16 * rank
-        second |= _FOURTHS[free >> 12 + 4 * rank & 15] * (free >> 32 - 4 * rank & 15) << 16 * rank
-    return first, second | free >> FIRST_KING << 48
+        first |= (_FOURTHS[(free >> (4 * rank)) & 15] * ((free >> (44 - 4 * rank)) & 15)) << (
+            16 * rank
+        )
+        second |= (_FOURTHS[(free >> (12 + 4 * rank)) & 15] * ((free >> (32 - 4 * rank)) & 15)) << (
+            16 * rank
+        )
+    return first, second | ((free >> FIRST_KING) << 48)
 
 
 @inlined
@@ -102,7 +106,7 @@ def legal_actions(state: Words, free: int) -> tuple[int, int]:
     # Unlimited passes would let a blocked game go on for ever.
     if not state[PASSES] and not first | second and _draws_are_futile(state):
         draw = False
-    return first, second | int(draw) << DRAW - 48
+    return first, second | (int(draw) << (DRAW - 48))
 
 
 @inlined
@@ -136,13 +140,13 @@ def _remove(state: Words, cards: int) -> None:
     while places:
         place = lowest(places)
         places &= places - 1
-        leaves = cards >> state[PYRAMID + place] & 1
+        leaves = (cards >> state[PYRAMID + place]) & 1
         state[PLACES] ^= leaves << place
         state[PYRAMID + place] *= 1 - leaves
     drawn = state[WASTE_SIZE]
-    if drawn < state[TALON_SIZE] and cards >> state[TALON + drawn] & 1:
+    if drawn < state[TALON_SIZE] and (cards >> state[TALON + drawn]) & 1:
         _take_from_talon(state, drawn)
-    if drawn and cards >> state[TALON + drawn - 1] & 1:
+    if drawn and (cards >> state[TALON + drawn - 1]) & 1:
         _take_from_talon(state, drawn - 1)
         state[WASTE_SIZE] -= 1
     if cards_left(state) == 0:

@@ -52,10 +52,13 @@ class Position:
         words = state.tolist()
         talon = words[TALON : TALON + words[TALON_SIZE]]
         return cls(
-            [words[PYRAMID + place] if words[PLACES] >> place & 1 else None for place in range(28)],
+            [
+                words[PYRAMID + place] if (words[PLACES] >> place) & 1 else None
+                for place in range(28)
+            ],
             talon[: words[WASTE_SIZE]],
             talon[words[WASTE_SIZE] :],
-            [card for card in range(52) if words[FOUNDATION] >> card & 1],
+            [card for card in range(52) if (words[FOUNDATION] >> card) & 1],
             words[UNSEEN],
             words[PASSES_LEFT],
         )

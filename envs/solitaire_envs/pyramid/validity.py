@@ -28,11 +28,11 @@ def is_valid(state: Words, blank: Words) -> bool:
         0 <= drawn <= size <= 24
         and 0 <= state[UNSEEN] <= (0 if state[THOUGHTFUL] else max(size - drawn - 1, 0))
         and min(state[PASSES], 1) <= state[PASSES_LEFT] <= state[PASSES]
-        and places >> 28 | covered_by(places) & ~places == 0
+        and ((places >> 28) | (covered_by(places) & ~places)) == 0
     ):
         return False
     for low in range(6):
-        if count(gone >> 4 * low & 15) != count(gone >> 4 * (11 - low) & 15):
+        if count((gone >> (4 * low)) & 15) != count((gone >> (4 * (11 - low))) & 15):
             return False
     cards = gone | cards_in(state, PYRAMID, 28, places)
     cards |= cards_in(state, TALON, 24, (1 << size) - 1)

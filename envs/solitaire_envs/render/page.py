@@ -53,7 +53,7 @@ def to_page(scene: Scene) -> dict[str, Any]:
 def _card(card: Card) -> str:
     """Its text, or `##` for a back; then `*` if it is marked, and `-` if it is dimmed."""
     text = "##" if card.face is None else NAMES[card.face]
-    return text + "*" * bool(card.marked) + "-" * bool(card.dimmed)
+    return text + ("*" if card.marked else "") + ("-" if card.dimmed else "")
 
 
 def _rounded(point: Point) -> tuple[int, int]:

@@ -44,9 +44,11 @@ def to_text(scene: Scene, colour: bool = False) -> str:
             row += " " * max(0, at - width) + _paint(text, style, colour)
             width = max(at, width) + len(text)
         rows.append(row.rstrip())
+    if scene.strip:
+        rows.append("")
     for start in range(0, len(scene.strip), 12):
         cards = scene.strip[start : start + 12]
-        rows += [""] * (start == 0) + ["".join(_paint(*_card(c, colour), colour) for c in cards)]
+        rows.append("".join(_paint(*_card(card, colour), colour) for card in cards))
     return "\n".join(rows) + "\n"
 
 

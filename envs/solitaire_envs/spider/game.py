@@ -55,7 +55,7 @@ class Spider(ReversibleGame):
 
     @property
     def deck(self) -> tuple[int, ...]:
-        return tuple(card for card in range(52) if card & 3 >= 4 - self.suits) * (8 // self.suits)
+        return tuple(card for card in range(52) if (card & 3) >= 4 - self.suits) * (8 // self.suits)
 
     @property
     def shows_hidden_cards(self) -> bool:

@@ -28,7 +28,7 @@ from solitaire_envs.spider.state import (
     SUIT_COUNT,
     THOUGHTFUL,
     copies,
-    take_stock,
+    recount,
 )
 
 LAYOUT = Layout(
@@ -46,7 +46,9 @@ _CARDS, _HIDDEN, _HEIGHTS, _FACE_DOWN, _COMPLETED, _ROWS, _RULES = (
 )
 # A row's byte as flags: rank and suit, or "face down", or "nothing".
 _FLAGS = np.array(
-    [1 << (card >> 2) | 1 << 13 + (card & 3) for card in range(DOWN)] + [1 << 17] * DOWN + [1 << 18]
+    [(1 << (card >> 2)) | (1 << (13 + (card & 3))) for card in range(DOWN)]
+    + [1 << 17] * DOWN
+    + [1 << 18]
 )
 _FACE_FLAGS = (1 << 17) - 1
 
@@ -57,13 +59,13 @@ def observe(state: Words, out: Bytes, mask: Bools) -> bool:
     for column in range(10):
         run = state[RUNS + column]
         top, under = _FLAGS[card_at(state, column, 0)], _FLAGS[card_at(state, column, run)]
-        spread(top & _FACE_FLAGS | (1 << run) - 1 << 17 | under << 29, 48, out, 48 * column)
+        spread((top & _FACE_FLAGS) | (((1 << run) - 1) << 17) | (under << 29), 48, out, 48 * column)
         out[_HEIGHTS + column] = height(state, column)
         out[_FACE_DOWN + column] = state[DOWN_COUNTS + column]
     shown = np.uint8(GONE if state[THOUGHTFUL] else DOWN)
     for place in range(CARDS):
         card = values[ROW + place]
-        out[_CARDS + place] = (card & DOWN - 1) + 1 if card < shown else 0
+        out[_CARDS + place] = (card & (DOWN - 1)) + 1 if card < shown else 0
     for face in range(52):
         out[_HIDDEN + face] = values[HIDDEN + face]
     for suit in range(4):
@@ -107,7 +109,7 @@ def unpack(observation: Bytes, state: Words) -> bool:
     state[MOVES] = 0
     if not _lay_out(observation, state):
         return False
-    # Until `take_stock` recounts them, the hidden counts are of the cards not yet placed.
+    # Until `recount`, the hidden counts are of the cards not yet placed.
     values, shown = state.view(np.uint8), GONE if state[THOUGHTFUL] else DOWN
     for face in range(52):
         left = copies(state[SUIT_COUNT], face & 3) - state[COMPLETED + (face & 3)]
@@ -128,7 +130,7 @@ def unpack(observation: Bytes, state: Words) -> bool:
                 face += 1
             values[HIDDEN + face] -= 1
             values[ROW + place] += face
-    take_stock(state)
+    recount(state)
     longest = 0
     for column in range(10):
         longest = max(longest, state[RUNS + column])

@@ -36,7 +36,7 @@ from solitaire_envs.spider.state import (
     STARTS,
     STOCK,
     measure_run,
-    take_stock,
+    recount,
 )
 
 SCORE_NAMES = ("progress", "standard")
@@ -59,7 +59,7 @@ def start(state: Words, deck: Bytes) -> None:
         values[ROW + state[STARTS + column + 1] - 1] -= DOWN
     for word in range(MOVES, STARTS):
         state[word] = 0
-    take_stock(state)
+    recount(state)
 
 
 @inlined
@@ -215,7 +215,7 @@ def remove_run(state: Words, column: int) -> None:
 
 
 @inlined
-def _tidy(state: Words, column: int) -> None:
+def _clear_and_turn(state: Words, column: int) -> None:
     """Remove a whole run, and turn an exposed card."""
     if state[RUNS + column] == 13:
         remove_run(state, column)
@@ -242,8 +242,8 @@ def play(state: Words, action: int) -> None:
             record(state, change_of(state, source, target, cards))
         state[MOVES] += 1
         carry(state, source, target, cards)
-        _tidy(state, source)
-        _tidy(state, target)
+        _clear_and_turn(state, source)
+        _clear_and_turn(state, target)
     elif _can_deal(state):
         forget(state)
         state[MOVES] += 1
@@ -251,7 +251,7 @@ def play(state: Words, action: int) -> None:
         for column in range(10):
             _turn(state, state[STARTS + 10])
             carry(state, 10, column, 1)
-            _tidy(state, column)
+            _clear_and_turn(state, column)
 
 
 @kernel
@@ -269,4 +269,4 @@ def key(state: Words, out: Words) -> None:
         out[word] = state[ROW // 8 + word]
     out[13] = out[14] = 0
     for column in range(10):
-        out[13 + column // 5] |= state[STARTS + column + 1] << 8 * (column % 5)
+        out[13 + column // 5] |= state[STARTS + column + 1] << (8 * (column % 5))

@@ -55,7 +55,7 @@ def measure_run(state: Words, column: int) -> None:
 
 
 @kernel
-def take_stock(state: Words) -> None:
+def recount(state: Words) -> None:
     """Work out every count from the row, the columns' starts and the completed runs."""
     values = state.view(np.uint8)
     for face in range(52):
@@ -110,7 +110,7 @@ class Position(NamedTuple):
         state[HIDDEN // 8 : SIZE] = 0
         state.view(np.uint8)[ROW : ROW + CARDS] = row + [GONE] * (CARDS - len(row))
         state[COMPLETED : COMPLETED + 4] = self.completed
-        take_stock(state)
+        recount(state)
 
     def _check_deck(self, suits: int) -> None:
         piles = (*self.face_down, *self.face_up, self.stock)

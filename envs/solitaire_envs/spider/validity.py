@@ -40,7 +40,7 @@ def _columns_agree(state: Words, values: Bytes) -> bool:
             return False
         for place in range(first, end):
             card = int(values[ROW + place])
-            faults |= card >> 6 ^ int(place < first + down)
+            faults |= (card >> 6) ^ int(place < first + down)
             linked = int(run > 0 and card < DOWN and values[ROW + place - 1] == card + 4)
             links, run = links + linked, run * linked + 1
         faults |= int(run != state[RUNS + column] or run >= 13 or down >= max(end - first, 1))
@@ -67,7 +67,7 @@ def is_valid(state: Words, blank: Words) -> bool:
         card = int(values[ROW + place])
         held[card] += 1
         if place >= dealt:
-            faults |= card >> 6 ^ 1 if place < dealt + stock else card ^ GONE
+            faults |= (card >> 6) ^ 1 if place < dealt + stock else card ^ GONE
     total = dealt + stock
     for suit in range(4):
         completed = state[COMPLETED + suit]
@@ -75,7 +75,7 @@ def is_valid(state: Words, blank: Words) -> bool:
         total += 13 * completed
         for face in range(suit, 52, 4):
             wanted = copies(state[SUIT_COUNT], suit) - completed
-            faults |= int(held[face]) + int(held[DOWN + face]) ^ wanted
+            faults |= (int(held[face]) + int(held[DOWN + face])) ^ wanted
     for face in range(56):
         faults |= int(values[HIDDEN + face] != held[DOWN + face])
     return bool(faults == 0 and total == CARDS and (state[STATUS] == WON) == (dealt + stock == 0))

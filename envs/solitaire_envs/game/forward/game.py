@@ -46,7 +46,7 @@ class ReversibleGame(Game):
         )
 
     def blank_state(self) -> Words:
-        patience, options = self.patience * (self.moves == "forward"), self.option_words()
+        patience, options = self.patience if self.moves == "forward" else 0, self.option_words()
         state = np.zeros(self.state_size + patience, np.int64)
         state[FORMAT], state[PATIENCE] = self.state_format, patience
         state[FIRST_FREE_WORD : FIRST_FREE_WORD + len(options)] = options
