@@ -9,9 +9,13 @@ import typer
 
 from solitaire_agents import bench, make_agent
 from solitaire_agents.games.spider import self_play
+from solitaire_agents.games.spider.planner import Planner
+from solitaire_agents.games.spider.value_learning import SpiderValues
 from solitaire_agents.learning import judging, train
 from solitaire_agents.network.archive import read_archive
 from solitaire_agents.planning.lines import padded
+from solitaire_agents.planning.value_model import Targets
+from solitaire_envs.spider.actions import DEAL
 from tests.support import make, play
 
 FORWARD, SPIDER = "KlondikeForward-v0", "SpiderForwardOneSuit-v0"
@@ -148,3 +152,23 @@ def test_the_released_commands_write_value_files_that_the_search_takes(tmp_path)
     ]:
         with pytest.raises(typer.BadParameter, match=cause):
             main(**arguments)
+
+
+def test_spiders_examples_are_the_ends_of_lines_as_its_tree_valued_them():
+    env = make("SpiderForwardTwoSuits-v0")
+    game, guidance = env.unwrapped.game, make_agent("search", env).guidance
+    model, planner = (
+        SpiderValues(guidance, 32, np.random.default_rng(0)),
+        Planner(guidance.weights, 100),
+    )
+    model.load({"table": guidance.weights})
+    state, actions, chances = game.deal_state(0), [], []
+    for _ in range(25):
+        value, line = planner.best_lines(state, game.observe(state)[1], 1)[0]
+        chances.append(1 / (1 + np.exp(-value - 0.004 * np.sum(np.array(line) != DEAL))))
+        actions += line
+        for action in line:
+            game.kernels.play(state, action)
+    examples = model.examples(game.deal_state(0), np.array(actions), Targets(0.0, 0.0, np.inf, 100))
+    assert examples.targets[::2] == pytest.approx(chances, abs=1e-4)
+    assert examples.targets[1:-1:2] == pytest.approx(chances[1:], abs=1e-4)

@@ -117,9 +117,9 @@ class Guidance:
 
     def fair_terms(self, root: Root, seed: int) -> tuple[Terms, float]:
         """Terms that measure the reward, and how much of their result has been earned already."""
-        kernel = None if self.reward == "win" else self.guide.simulator.score_kernel(self.reward)
         self.forget_orders()
-        so_far = kernel(root.node, self.guide.context.world) if kernel else 0.0
+        index = self.game.reward_index(self.reward)
+        so_far = 0.0 if self.reward == "win" else self.game.kernels.score(root.state, index)
         return Terms(seed, score=self._reward_score, bonus=self.bonus), so_far
 
     @contextmanager

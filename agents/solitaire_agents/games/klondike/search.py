@@ -12,7 +12,7 @@ from solitaire_agents.games.klondike.postponing import PostponingLister
 from solitaire_agents.games.klondike.solver import decide
 from solitaire_agents.kit import SearchSettings, kit_for
 from solitaire_agents.network.archive import Archive
-from solitaire_agents.network.catalog import shipped_archive
+from solitaire_agents.network.catalog import objective_of, shipped_archive
 from solitaire_agents.planning import rollouts
 from solitaire_agents.planning.guidance import Guidance
 from solitaire_agents.planning.guide import guide_for
@@ -86,9 +86,12 @@ class BoardGuidance(Guidance):
         return results
 
     def shipped_values(self) -> Archive | None:
-        if self.game.passes or self.game.thoughtful or self.objective != "win":
+        if self.game.thoughtful:
             return None
-        return shipped_archive("judge", self.game)
+        archive = shipped_archive("judge", self.game, self.objective)
+        is_for_these_passes = archive.description["options"]["passes"] == self.game.passes
+        fits = is_for_these_passes and objective_of(archive) == self.objective
+        return archive if fits else None
 
     def most_reward(self) -> float:
         return _MOST_DOLLARS if self.objective == "vegas" else 1.0

@@ -10,6 +10,8 @@ import typer
 
 from solitaire_agents.learning.algorithms.expert.value_file import write_value_file
 
+_FEWEST_ROUNDS = 200  # play improves only from one round to the next
+
 
 def main(
     out: Path,
@@ -29,6 +31,7 @@ def main(
             "SpiderForward-v0",
             games,
             {"suits": suits},
+            practice=min(max(8, games // _FEWEST_ROUNDS), 256),
             positions=positions,
             value_rate=rate,
             shaping=shaping,
