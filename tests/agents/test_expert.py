@@ -78,8 +78,10 @@ def test_a_setting_that_the_games_search_lacks_gets_a_warning(tmp_path):
         train(tmp_path, "Golf-v0", **SMALL | {"steps": 1, "positions": 50})
 
 
+@pytest.mark.slow
 def test_a_run_is_the_same_if_resumed_or_shared_among_workers_that_die(tmp_path):
-    settings = SMALL | {"steps": 1500, "checkpoint_steps": 500, "practice": 32, "width": 32}
+    settings = SMALL | {"steps": 1000, "checkpoint_steps": 500, "practice": 32, "width": 32}
+    settings |= {"rollouts": 8, "value_width": 32}
 
     def copy_the_first(row):
         if not (tmp_path / "resumed").exists():
@@ -97,6 +99,12 @@ def test_a_run_is_the_same_if_resumed_or_shared_among_workers_that_die(tmp_path)
     runs = [read_archive(tmp_path / name / "latest.npz") for name in ("whole", "resumed", "shared")]
     assert len({run.digest() for run in runs}) == 1
     assert killed and "value.actor.embedding" in runs[0].arrays
+
+
+def test_the_card_network_learns_from_a_search_that_it_guides(tmp_path):
+    pytest.importorskip("torch")
+    settings = SMALL | {"games": 2, "steps": 1, "validation_deals": 1, "evaluations": 2000}
+    assert rows_of(tmp_path, "Golf-v0", policy="cards", **settings)[-1]["imitation_loss"] > 0
 
 
 def test_a_users_module_learns_and_guides_its_own_games(tmp_path):

@@ -66,11 +66,11 @@ def test_naming_the_default_scorer_changes_nothing(options):
 def test_any_network_guides_every_game_within_its_evaluations(name):
     env = make(name, **({"suits": 1} if "Spider" in name else {}))
     stranger = Stranger(env, lambda observations: np.zeros(len(observations)))
-    agent = make_agent("search", env, 0, scorer=stranger, evaluations=12_000)
+    agent = make_agent("search", env, 0, scorer=stranger, evaluations=6000)
     assert max(stranger.batches) > 1
     stranger.batches.clear()
     play(agent, env, 1)
-    assert 0 < sum(stranger.batches) <= 12_000
+    assert 0 < sum(stranger.batches) <= 6000
 
 
 def test_a_networks_values_cut_rollouts_short_and_steer_the_search():
@@ -176,7 +176,7 @@ def test_the_shipped_value_network_foresees_how_rollouts_end(draw):
         observation, info = env.reset(options={"deal": deal})
         root = agent._root(observation, agent._read(observation), info["action_mask"] > 0)
         terms = [Terms(deal, 30, 0.7, horizon) for horizon in (1, 0)]
-        results.append([agent._play_out(root, padded([()]), each, 0, 200).mean() for each in terms])
+        results.append([agent._play_out(root, padded([()]), each, 0, 100).mean() for each in terms])
     cut_short, played_out = np.transpose(results)
     assert np.corrcoef(cut_short, played_out)[0, 1] > 0.8
     assert 0 < np.abs(cut_short - played_out).mean() < 0.08

@@ -101,7 +101,7 @@ def play(plan: Plan, task: Task) -> Played:
         if task.deals:
             inner.deals = [task.deals[number]]
         agent.reseed(task.seed + number)
-        game = demonstrate(agent, env, 1, 1.0 if task.deals else settings.gamma)
+        game = demonstrate(agent, env, inner.game, 1, 1.0 if task.deals else settings.gamma)
         if model:
             examples.append(model.examples(game.states[0], game.actions, task.targets))
         # The states are far smaller, and give whichever observations the network reads.
