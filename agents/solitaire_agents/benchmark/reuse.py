@@ -97,6 +97,9 @@ class ReuseCheck:
         self._stored: list[str] = store.header["fingerprints"].get(label, [])
         self.marks = fingerprint(self._source, self._agent)
         """What to store with its games from now on."""
+        if self._stored and set(self._stored) <= set(self.marks):
+            # Any other files are ones that it has done without, so the header need not change.
+            self.marks = list(dict.fromkeys([*_of_kind(self.marks, "version"), *self._stored]))
         self._sound: list[int] = []
         self._failed: list[int] = []
         for record in store.games(label) if store.count(label) else ():

@@ -163,17 +163,18 @@ def _play_missing(
     done = sum(store.count(player, len(deals)) for player in players)
     if done == total:
         return
+    live = [label for label, source in dispatcher.setup.sources.items() if source.kind == "live"]
+    before = set(file_marks() if live else ())
     with closing(dispatcher.play({player: missing(player) for player in players})) as results:
         for played in results:
             store.add(played)
             done += len(played)
             if on_progress:
                 on_progress(done, total)
-    marks = dict(store.header["fingerprints"])
-    for label, source in dispatcher.setup.sources.items():
-        if source.kind == "live" and marks[label]:  # it may have imported more while it played
-            marks[label] = list(dict.fromkeys([*marks[label], *file_marks()]))
-    store.update(fingerprints=marks)
+    if live:  # their files include those that they imported only as they played
+        marks, later = store.header["fingerprints"], sorted(set(file_marks()) - before)
+        grown = {label: list(dict.fromkeys(marks[label] + later)) for label in live if marks[label]}
+        store.update(fingerprints=marks | grown)
 
 
 def _check_workers(jobs: int, scheduler: str | None, time_limit: Any) -> Workers:
