@@ -148,6 +148,22 @@ def test_refused_replies_are_explained_and_then_lose_the_game(server, tmp_path):
     assert [message["content"] for message in earlier][1::2] == ["draw"] and len(earlier) == 3
 
 
+def test_a_reply_that_is_cut_off_counts_only_if_it_had_marked_its_answer(server):
+    replies, requests = ["Move: draw\nIt gives", "One way is to draw. Another"], []
+
+    def cut_off(request):
+        requests.append(request)
+        choice = {"message": {"content": replies.pop()}, "finish_reason": "length"}
+        return 200, json.dumps({"choices": [choice]})
+
+    server.answer, env = cut_off, make("Golf-v0")
+    agent = make_agent(server.agent(reasoning_effort="none").partition("=")[2], env)
+    observation, info = env.reset(seed=0)
+    assert env.unwrapped.action_name(agent.act(observation, info["action_mask"])) == "draw"
+    assert "ran out of tokens" in requests[1]["messages"][-1]["content"]
+    assert requests[0]["reasoning_effort"] == "none"
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
@@ -156,6 +172,8 @@ def test_refused_replies_are_explained_and_then_lose_the_game(server, tmp_path):
         ({"model": "m", "url": "127.0.0.1:1"}, "looks like"),
         ({"model": "m", "url": "http://me:secret@127.0.0.1:1/v1"}, "no key"),
         ({"model": "m", "url": "http://127.0.0.1:1/v1", "tries": 0}, "tries"),
+        ({"model": "m", "url": "http://127.0.0.1:1/v1", "timeout": 0}, "timeout"),
+        ({"model": "m", "url": "http://127.0.0.1:1/v1", "key_variable": "UNSET"}, "must name"),
         ({"model": "m", "url": "http://127.0.0.1:1/v1", "api_key": "x"}, "unknown chat option"),
     ],
 )

@@ -58,6 +58,19 @@ def env():
         "AC>F is possible, as is TD>JS, but 7H>8S is best",
         "Of AC>F and 7H>8S, my pick would be **7H>8S** here.",
         "7H>8S. Yes, 7♥ onto 8♠.",
+        "Move: 7H>8S\n\nAfter that, the best move is AC>F.",
+        "Move: 7H>8S\n\nAC>F can wait, and so can TD>JS.",
+        "Move: 7H>8S\nReason for the move: better than AC>F",
+        "Move: 7H>8S\nSecond best move: AC>F\nIf not, my move: draw",
+        "Move: 7H>8S\n\nSorry for the earlier mistake!",
+        "7H>8S is actually better than AC>F",
+        "I'd play 7H>8S, so AC>F comes next.",
+        "I'll play 7H>8S. If nothing turns up, I will draw.",
+        "I'll play AC>F. No, sorry: 7H>8S.",
+        "Final answer: AC>F\n\nMove: 7H>8S",
+        "Move: AC>F\nSorry, I meant 7H>8S.",
+        "Leave the draw pile alone. The red 7H on column 1 to the black 8S.",
+        "[THINK]draw?[/THINK]7H>8S",
     ],
 )
 def test_a_move_is_found_however_it_is_written(env, reply):
@@ -93,6 +106,13 @@ def test_other_moves(env, reply, move):
         ("Legal moves: 7H>8S, AC>F, draw", "several"),
         (r"\boxed{7H>8S, AC>F}", "several"),
         ("I could draw, or play 7H>8S", "several"),
+        ("Play AC>F now. After that I'll draw.", "several"),
+        ("Move: 7H>8S\nMove: AC>F\nMove: draw", "several"),
+        *[(text, "clearly") for text in ("AC>F is a bad idea.", "Should I play AC>F?")],
+        *[(text, "clearly") for text in ("I could draw", "Move: AC>F\nWait, that is wrong.")],
+        *[(text, "no move") for text in ("AC>F works.\nMove: none", "This is draw 3 Klondike")],
+        ("Neither AC>F nor draw is best", "several"),
+        ("Move: 7H>8S>JS", "not a move"),
         ("7H", "Say which: 7H>8C or 7H>8S"),
         ("5C>6H", "not legal: 6H is not the top card"),
         (r"7H>8S is legal. \boxed{5C>6H}", "not legal"),
@@ -108,6 +128,31 @@ def test_a_refused_reply_changes_nothing_and_is_told_why(env, reply, cause):
     assert (reward, terminated, truncated, info["illegal_action"]) == (0, False, False, True)
     assert (env.unwrapped.get_state() == before).all()
     assert not env.step("draw")[4]["illegal_action"]
+
+
+@pytest.mark.parametrize(
+    ("name", "reply", "move"),
+    [
+        ("FreeCell", "A♣ → ♣ foundation", "AC>F"),
+        ("Spider", "Move the 10♥ from column 7 to column 2", "c7>c2:1"),
+        ("Spider", "10♥ onto J♦", "c7>c2:1"),
+        ("Spider", "Move the K♣ from column 7 to column 2", ""),
+        ("Spider", "Move 2 cards from column 7 to column 2", ""),
+        ("Spider", "c7>c2 (2 cards)", ""),
+        ("Spider", "That's a tough deal! Let me deal with each column.", ""),
+        ("Golf", "I could draw, but I'll play the queen of spades.", "QS>W"),
+        ("Pyramid", "Remove 6♣ & 7♠", "6C+7S"),
+        ("Pyramid", "Row 7 has 9D, 6C, QH and AS.", ""),
+        ("Crossword", "Place the 4♠ on c3", "S>c3"),
+        ("Crossword", "It's on c3 that I want a reserve card", ""),
+    ],
+)
+def test_each_games_own_ways_of_speaking(name, reply, move):
+    env = as_text(make(f"{name}-v0"))
+    env.reset(options={"deal": 3})
+    if name == "Golf":
+        env.step("draw")
+    assert env.step(reply)[4]["move"] == move
 
 
 @pytest.mark.parametrize("piece", ["7H>", "7H ", "*", "\n", "not ", "7H>8S ", "\\boxed{", "Move: "])

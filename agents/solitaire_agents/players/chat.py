@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from solitaire_agents.agent import checked_inputs
-from solitaire_agents.players.chat_server import ChatServer, Messages, Reply
+from solitaire_agents.players.chat_server import USUAL_KEY_VARIABLE, ChatServer, Messages, Reply
 from solitaire_envs import Game
 from solitaire_envs.arrays import Bools, Bytes
 from solitaire_envs.support.checks import flag, whole_number
@@ -33,9 +33,9 @@ class ChatAgent:
         temperature: float | None = None,
         max_tokens: int | None = None,
         max_completion_tokens: int | None = None,
-        reasoning_effort: str | None = None,
+        reasoning_effort: str | None = "",
         send_seed: bool = True,
-        key_variable: str = "OPENAI_API_KEY",
+        key_variable: str = USUAL_KEY_VARIABLE,
         retries: int = 5,
         timeout: float = 600,
     ) -> None:
@@ -44,10 +44,13 @@ class ChatAgent:
         for name, value in {"temperature": temperature or 0, "timeout": timeout}.items():
             if type(value) not in (int, float) or not 0 <= value < math.inf:
                 raise ValueError(f"{name} is a number from 0 up, not {value!r:.40}")
+        if not timeout:
+            raise ValueError("timeout is a number of seconds above 0")
         limits = {"max_tokens": max_tokens, "max_completion_tokens": max_completion_tokens}
         request = {"model": str(model), "temperature": temperature}
         request |= {name: whole_number(name, n, 1) for name, n in limits.items() if n is not None}
-        request["reasoning_effort"] = reasoning_effort
+        if reasoning_effort != "":  # the command line turns the API's "none" into None
+            request["reasoning_effort"] = reasoning_effort or "none"
         self._request = {name: value for name, value in request.items() if value is not None}
         self._game = game
         self._lists_moves = flag("legal_moves", legal_moves)
@@ -94,7 +97,7 @@ class ChatAgent:
             shown = prompt if self.transcript else opening["content"]
             entry = {"move": len(self._played) // 2, "prompt": shown, **reply._asdict()}
             try:
-                action = read_move(game, reply.text, mask, state)
+                action = read_move(game, reply.text, mask, state, is_cut_off=reply.is_cut_off)
             except ValueError as error:
                 self.transcript.append(entry | {"refusal": str(error)})
                 prompt = f"{prompts.refusal(error)}\n\n{table}"

@@ -9,6 +9,7 @@ from solitaire_agents.agent import UnplayedError
 from solitaire_envs.support.extras import require_extra
 from solitaire_envs.text.replies import MOST_CHARACTERS
 
+USUAL_KEY_VARIABLE = "OPENAI_API_KEY"
 Messages = list[dict[str, str]]
 
 
@@ -20,6 +21,8 @@ class Reply(NamedTuple):
     reply_tokens: int
     seconds: float
     """Wall time, with any waits for the server."""
+    is_cut_off: bool = False
+    """Whether it stopped at a limit on tokens."""
 
 
 class ChatServer:
@@ -36,6 +39,8 @@ class ChatServer:
             raise ValueError(f"chat's url looks like http://127.0.0.1:8080/v1, not {url!r:.80}")
         self._settings = url, key_variable, retries, timeout
         key = os.environ.get(key_variable, "").strip()
+        if not key and key_variable != USUAL_KEY_VARIABLE:  # not shown: it may be the key itself
+            raise ValueError("key_variable must name an environment variable that holds a key")
         if not (key.isascii() and key.isprintable()):
             raise ValueError(f"{key_variable} holds characters that no key has")
         self._client = openai.OpenAI(
@@ -60,6 +65,7 @@ class ChatServer:
                 int(usage.prompt_tokens or 0) if usage else 0,
                 int(usage.completion_tokens or 0) if usage else 0,
                 round(time.monotonic() - started, 3),
+                answer.choices[0].finish_reason == "length",
             )
         except openai.OpenAIError as error:
             fault = self._storable(str(error))[:300].rstrip(".")

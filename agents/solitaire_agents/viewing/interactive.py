@@ -15,7 +15,8 @@ from solitaire_envs.deals.decks import split_cards
 from solitaire_envs.game import STATUS, WON
 from solitaire_envs.game.knowledge import Knowledge
 from solitaire_envs.game.typed_position import AT_RANDOM, NAMING
-from solitaire_envs.text.replies import NoMoveError, read_typed
+from solitaire_envs.text.choosing import NoMoveError
+from solitaire_envs.text.replies import read_typed
 
 _HELP = """Type a move, such as {example}; a space will do for the >.
 A card or a cell alone plays it, if it has just one move. Also:

@@ -15,6 +15,8 @@ _RANK_OF = dict(zip(_RANK_WORDS.split(), RANKS, strict=True)) | {rank: rank for 
 _SUITS = "|".join(f"{word.upper()}?" for word in SUIT_WORDS)
 _CARD_IN_WORDS = re.compile(rf"\b({'|'.join(_RANK_OF)}) (?:OF )?({_SUITS})\b")
 _TIDYING = [
+    (r"\\textgreater|\\u003[eE]", ">"),
+    ("\u2019", "'"),
     (r"\\(?:text|math|operatorname)\w*\{([^{}]*)\}", r"\1"),
     (r"\\(?:[lL]ong)?(?:[rR]ightarrow|to|mapsto|gt)(?![a-z])|[-–—=]{0,3}>|[→⟶⇒↦➔➜➝➡⮕]", ">"),
     (r" ?\\(club|diamond|heart|spade)suit", lambda suit: suit[1][0]),
@@ -22,16 +24,21 @@ _TIDYING = [
     (r"\\(?=\W)", ""),  # Markdown's escapes
     (r"  +", " "),
     (r"(?i)\bfree ?cell\b", "cell"),
-    (r" (?=[♣♦♥♠♧♢♡♤])", ""),
+    (r"(?<=[\dATJQKajqk]) (?=[♣♦♥♠♧♢♡♤])", ""),
     # The word, and not the ace of spades, which it is in "as to f" and in a bare "as 2d".
     (r"(?!^.s \w+\s*$)\b[Aa]s(?= (?!to |on|in|and |with )[A-Za-z\d])", "since"),
 ]
 _PLACES = {"FOUNDATION": "F", "FOUNDATIONS": "F", "HOME": "F", "WASTE": "W", "CELL": "C"}
-_PLACES |= {"EMPTY COLUMN": "E", "EMPTY CELL": "C"}
+_PLACES |= {"EMPTY COLUMN": "E", "EMPTY CELL": "C", "DISCARD PILE": "W"}
 _MARKUP = r"[ *`_$\"']{0,8}"
-_ORIGIN = r"(?: \([^()\n]{1,30}\)| (?:FROM|IN) (?:THE )?\w+(?: [\dT]{1,2}\b)?)?"
+_ORIGIN = (
+    r"(?: \([^()\n]{1,30}\))?"
+    r"(?: (?:FROM|IN|ON(?= COLUMN)) (?:THE )?(?P<origin>\w+(?: [\dT]{1,2}\b)?)(?: PILE)?)?"
+)
+_WHICH = rf"(?:(?:{_SUITS}|[CDHS])(?= FOUNDATION)|RED|BLACK|FIRST)"
+_COUNT = r"(?: ?: ?| X| \((?=[\dT]+ CARDS?\)))(?P<cards>[\dT]{1,3})\b(?: CARDS?\))?"
 _ONTO = r">|\b(?:ON TOP OF|ON TO|ONTO|INTO|TO|ON)\b"
-_PAIRED = r"\+|\b(?:AND|WITH)\b"
+_PAIRED = r"[+&]|\b(?:AND|WITH)\b"
 
 
 def tidy(text: str) -> str:
@@ -46,6 +53,12 @@ def any_of(words: Iterable[str]) -> str:
     """A pattern for whole words or phrases, which prefers the longest."""
     options = "|".join(map(re.escape, sorted(words, key=lambda word: (-len(word), word))))
     return rf"(?<![^\W_])(?:{options or '(?!)'})(?![^\W_])"
+
+
+def ends_of(found: re.Match[str], places: Mapping[str, str]) -> tuple[str, ...]:
+    """The codes of what moves, of where it is said to be (or ""), and of where it goes."""
+    ends = (end or "" for end in found.group("source", "origin", "target"))
+    return tuple(places.get(end) or _PLACES.get(end, end) for end in ends)
 
 
 class Mention(NamedTuple):
@@ -63,6 +76,7 @@ class Notation:
         self._alone: dict[str, list[int]] = {}
         self._sources, self._targets, self._words = set[str](), set[str](), set[str]()
         self._has_pairs = any("+" in name for name in names)
+        self._has_counts = any(MoveParts.of(name).cards for name in names)
         for action, name in enumerate(names):
             source, sign, target, cards = MoveParts.of(name)
             source, target = tidy(source), tidy(target)
@@ -84,19 +98,23 @@ class Notation:
         named = [name for name, code in places.items() if code in self._sources - set(NAMES)]
         source = any_of({*self._sources, *cards, *named})
         target = any_of({*self._targets, *cards, *_PLACES, *places})
-        pair = f"|(?P<pair>{_PAIRED})" * self._has_pairs
+        pair = f"|(?P<pair>{_PAIRED})" if self._has_pairs else ""
+        many = rf"(?:\b(?P<many>[\dT]{{1,2}}|{'|'.join(_RANK_OF)}) CARDS? FROM )?"
         return (
-            f"(?P<source>{source}){_MARKUP}?{_ORIGIN}{_MARKUP}(?:{_ONTO}{pair}){_MARKUP}"
-            f"(?:(?:THE|ITS|AN?) {_MARKUP})?(?P<target>{target})"
-            rf"(?: ?: ?(?P<cards>[\dT]{{1,3}})\b)?|{any_of(self._words)}"
+            rf"{many if self._has_counts else ''}(?<!\w')(?P<source>{source}){_MARKUP}?{_ORIGIN}"
+            f"{_MARKUP}(?:{_ONTO}{pair}){_MARKUP}(?:(?:THE|ITS|AN?) {_MARKUP})?(?:{_WHICH} )?"
+            f"(?P<target>{target})(?:{_COUNT})?(?P<more> ?[>+] ?{any_of(cards)}|[:/]-?\\w+)?"
+            f"|{any_of(self._words)}"
         )
 
     def mention(self, found: re.Match[str], places: Mapping[str, str]) -> Mention:
         name = found[0]
         if found["source"]:
-            ends = (places.get(end) or _PLACES.get(end, end) for end in found.group(1, "target"))
-            name = ("+" if found.groupdict().get("pair") else ">").join(ends)
-            name += f":{found['cards']}" if found["cards"] else ""
+            parts = found.groupdict("")
+            source, _, target = ends_of(found, places)
+            count = parts["cards"] or parts.get("many", "")
+            name = source + ("+" if parts.get("pair") else ">") + target
+            name += (f":{_RANK_OF.get(count, count)}" if count else "") + parts["more"]
         return Mention(name, tuple(self._actions.get(name, ())))
 
     def whole(self, text: str) -> Mention | None:
