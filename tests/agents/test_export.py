@@ -61,6 +61,15 @@ def test_benchmark_deals_get_a_warning_and_scores_have_a_scale(tmp_path):
     assert 0.1 < dataset.storage.metadata["ref_min_score"] < mean - 0.2
 
 
+@pytest.mark.filterwarnings("ignore:.*asks for observation")
+def test_the_scale_is_measured_under_any_observation_and_with_a_step_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr("solitaire_agents.benchmark.datasets._REFERENCE_DEALS", 2)
+    options = {"observation": "cards", "max_episode_steps": -1}
+    bench("Klondike-v0", ["heuristic"], DEALS[:1], tmp_path / "results", options=options)
+    dataset = export(tmp_path / "results", "heuristic", NAME)
+    assert dataset.storage.metadata["ref_min_score"] < dataset.storage.metadata["ref_max_score"]
+
+
 def export_in_a_process(results, first):
     code = f"from solitaire_agents.cli import main\n{first}\nmain()"
     command = [sys.executable, "-c", code, "export", results, "--dataset", NAME]

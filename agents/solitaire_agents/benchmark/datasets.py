@@ -3,7 +3,7 @@
 import os
 import shutil
 import warnings
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,8 @@ import numpy as np
 
 from solitaire_agents.benchmark.records import Record, games_file, only_agent
 from solitaire_agents.benchmark.store import RecordStore
-from solitaire_agents.players.catalog import agent_names, make_agent
+from solitaire_agents.players.catalog import make_agent
+from solitaire_agents.players.episode import Episode
 from solitaire_agents.support.environments import make_env, unwrap
 from solitaire_envs import FIRST_TRAINING_DEAL, Deal
 from solitaire_envs.support.extras import require_extra
@@ -69,7 +70,7 @@ def export(results: str | os.PathLike[str], agent: str | None, dataset_id: str) 
                     "algorithm_name": agent or labels[0],
                     "description": f"{header['env_id']}, {header['deal_set']}, one attempt each. "
                     "To recover the environment, install solitaire-rl from its source.",
-                    **_reference_scores(env),
+                    **_reference_scores(header["env_id"], header["options"]),
                 }
             )
             for records in chain([first], chunks):
@@ -116,25 +117,20 @@ def _check_room(path: Path, episodes: list[Any]) -> None:
         file.truncate(size)
 
 
-def _reference_scores(env: gym.Env[Any, Any]) -> dict[str, float]:
+def _reference_scores(env_id: str, options: dict[str, Any]) -> dict[str, float]:
     """The returns that `minari.get_normalized_score` maps to 0 and 1."""
+    if options.get("max_episode_steps") == -1:  # `random` might never finish a game
+        options = {name: value for name, value in options.items() if name != "max_episode_steps"}
+    env = make_env(env_id, options)
 
     def mean_return(name: str) -> float:
-        player, total = make_agent(name, env, 0), 0.0
-        for deal in range(_REFERENCE_DEALS):
-            observation, over = env.reset(options={"deal": deal})[0], False
-            player.reset()
-            while not over:
-                action = player.act(observation, unwrap(env).action_masks())
-                if action is None:
-                    break
-                observation, reward, terminated, truncated, _ = env.step(action)
-                total, over = total + float(reward), terminated or truncated
-        return total / _REFERENCE_DEALS
+        player = make_agent(name, env, 0)
+        games = (Episode(env, player, deal) for deal in range(_REFERENCE_DEALS))
+        return sum(move.reward for game in games for move in game) / _REFERENCE_DEALS
 
     for expert in ("policy", "heuristic"):
-        if expert in agent_names(unwrap(env).game):
-            low, high = mean_return("random"), mean_return(expert)
+        with suppress(ValueError):  # the game may lack it, or have no weights for these options
+            high, low = mean_return(expert), mean_return("random")
             scores = {"ref_min_score": low, "ref_max_score": high}
             return scores | {"num_episodes_average_score": _REFERENCE_DEALS} if high > low else {}
     return {}
