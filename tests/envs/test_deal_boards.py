@@ -125,6 +125,9 @@ def test_solvitaires_json(name, read, tmp_path):
     assert json.loads((tmp_path / "out").read_text().upper()) == json.loads(lettered.upper())
     with pytest.raises(DealError, match="under way"):
         read(name, json.dumps(layout | {"foundations": ["AS"]}))
+    if name == GOLF:
+        layout["waste"] = [layout.pop("hole")]
+        assert read(name, json.dumps(layout)) == [deal(name)]
 
 
 @pytest.mark.parametrize("name", HEIGHTS)
@@ -164,7 +167,8 @@ def test_another_programs_number_is_never_taken_for_ours(format, read):
     spellings = ["#617", "617.0", "Game #617", "00617, # hard", '"617"', "seed: 617", "ms617"]
     for typed in ("\n".join(spellings), "[617, 617.0]", "n,deal\n1,617.0"):
         assert set(map(game.deal_text, read(FREECELL, typed, format))) == {game.deal_text("ms617")}
-    for negative in ("-1", "Game -1", "Game #-2", "−1", "[-1]", "deal\n-1.0"):
+    assert len(read(FREECELL, "#617  # hard\n#618", format)) == 2
+    for negative in ("-1", "Game -1", "Game #-2", "#-1\n#2", "−1", "[-1]", "deal\n-1.0"):
         with pytest.raises(DealError, match="negative"):
             read(FREECELL, negative, format)
 

@@ -34,6 +34,7 @@ _OWN_FORMATS: dict[str, Callable[[list[Deal]], Iterable[object]]] = {
 }
 """The lines of a file, from its deals."""
 _JSON_START = re.compile(r'\s*(\{|\[\s*([\[{"\]0-9-]|$))')
+_NO_COMMENT = re.compile(r"#\s*[,;\t|]|#[A-Z]|#[-\u2212]?[0-9]+[,;\s]*($|#|//)")
 
 
 def deck_of(game: Game | None, format: str | None = None) -> Deck:
@@ -151,9 +152,7 @@ def _deals(pieces: Lines, deck: Deck) -> Iterator[Deal]:
 def _says_nothing(line: str) -> bool:
     """A `#` also begins a header's cell, a spreadsheet's error and another program's number."""
     line = line.lstrip()
-    return not line or bool(
-        COMMENT.match(line) and not re.match(r"#\s*[,;\t|]|#[A-Z]|#[0-9]+\s*$", line)
-    )
+    return not line or bool(COMMENT.match(line) and not _NO_COMMENT.match(line))
 
 
 def _without_comments(pieces: Lines) -> Iterator[str]:

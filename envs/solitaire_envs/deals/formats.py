@@ -19,9 +19,13 @@ def solvitaire(opening: Opening, *, face_down: bool = False, suffix: str = "") -
         columns = layout.get("tableau piles")
         if not isinstance(columns, list):
             raise DealError('a JSON deal needs the list "tableau piles", or a "deal"')
-        for pile in ("cells", "foundations", "waste", "reserve"):
-            refuse_game_under_way(pile, _cards(layout.get(pile, [])))
         waste = _cards([layout["hole"]] if "hole" in layout else [])
+        for pile in ("cells", "foundations", "waste", "reserve"):
+            cards = _cards(layout.get(pile, []))
+            if pile in ("foundations", "waste") and not waste and len(cards) == opening.waste:
+                waste = cards
+            else:
+                refuse_game_under_way(pile, cards)
         if opening.waste and not waste:
             raise DealError('this game\'s JSON deal needs a "hole", the first card of the waste')
         stock = _cards(layout.get("stock", []))[::-1]
