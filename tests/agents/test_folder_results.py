@@ -119,3 +119,14 @@ def test_a_folder_is_locked_even_where_the_file_system_has_no_locks(tmp_path, mo
     with locked_folder(tmp_path), pytest.raises(ValueError, match="another process"):
         bench("Golf-v0", ["random"], 1, tmp_path)
     assert bench("Golf-v0", ["random"], 1, tmp_path).agents[0].games == 1
+
+
+def test_deals_that_a_run_or_its_start_learned_from_get_a_warning(tmp_path):
+    first = ROOT / "tests/released/0.1.0/mlp-run"  # it trained on deals 7 and 8
+    second = shutil.copytree(first, tmp_path / "second")
+    config = json.loads((second / "config.json").read_text()) | {"deals": None}
+    config["run_id"], config["settings"]["init"] = "second", str(first)
+    (second / "config.json").write_text(json.dumps(config))
+    for run in (first, first / "best.npz", second):
+        with pytest.warns(UserWarning, match="trained or validated on 2 of these 3 deals"):
+            bench("Crossword-v0", [run], [6, 7, 2**31])

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from solitaire_agents.agent import game_seen_by
 from solitaire_agents.benchmark.records import Lineup
 from solitaire_agents.learning.folder import read_plan
+from solitaire_agents.learning.plan import Plan
 from solitaire_agents.learning.validation import validation_deals
 from solitaire_agents.players.catalog import Source, label_agents, source_of
 from solitaire_agents.support import groups, suites
@@ -74,13 +75,30 @@ def warn_of_known_deals(sources: dict[str, Source], game: Game, deals: Sequence[
 
 def _count_known(weights: Path, game: Game, deals: Sequence[Deal]) -> int:
     """Deals are compared by their cards, since one deal has several names."""
-    with suppress(OSError, ValueError):  # it may be no run, or a file taken out of its run
-        plan = read_plan(weights if weights.is_dir() or not weights.exists() else weights.parent)
-        known, validated = set(map(game.deal_text, plan.deals or ())), validation_deals(plan)
-        if known or not isinstance(deals, range):
-            numbers = sum(isinstance(deal, int) and deal in validated for deal in deals)
-            return numbers + sum(game.deal_text(deal) in known for deal in deals)
+    plans = [plan for plan in _plans_behind(weights) if isinstance(game, type(plan.game))]
+    with suppress(ValueError):  # under other options, the game may have another deck
+        known = {game.deal_text(deal) for plan in plans for deal in plan.deals or ()}
+        validated = max(map(validation_deals, plans), key=len, default=range(0))
+        if known or (plans and not isinstance(deals, range)):
+            return sum(
+                (isinstance(deal, int) and deal in validated) or game.deal_text(deal) in known
+                for deal in deals
+            )
     return 0
+
+
+def _plans_behind(weights: Path) -> list[Plan]:
+    """Of a run, of the run that it started from, and so on."""
+    plans: dict[str, Plan] = {}
+    with suppress(OSError, ValueError):  # it may be no run, or a file taken out of its run
+        while True:
+            plan = read_plan(weights.parent if weights.is_file() else weights)
+            is_last = plan.run_id in plans or not plan.settings.init
+            plans[plan.run_id] = plan
+            if is_last:
+                break
+            weights = Path(plan.settings.init)
+    return list(plans.values())
 
 
 def _source_for(agent: Any, variant: Variant) -> Source:
