@@ -78,6 +78,7 @@ def test_agents_keep_no_hold_on_the_environment(name):
         (ROOT / "tests/released/0.1.0/plain.zip", {}, "if you trust it"),
         (f"{CUSTOM}:Exits", {}, r"SystemExit.*custom_agents.py"),
         (f"{CUSTOM}:Seeded:colour=1", {}, "unexpected keyword argument"),
+        (f"search:scorer={KITS / 'golf/kit.py'}", {}, "is code, not weights.*kit.py:NAME"),
         (KITS, {}, "not a run folder"),
     ],
 )

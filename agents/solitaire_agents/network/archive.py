@@ -104,6 +104,11 @@ def read_archive(path: str | os.PathLike[str]) -> Archive:
 def _read_arrays(path: Path) -> dict[str, Any]:
     if not path.is_file():
         raise ValueError(f"there are no weights at {path}")
+    if path.suffix == ".py":
+        raise ValueError(
+            f"{path} is code, not weights: where code may be given, name the function or class, "
+            f"as in {path.name}:NAME"
+        )
     with path.open("rb") as file:
         try:
             with zipfile.ZipFile(file) as container:
