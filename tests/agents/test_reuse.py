@@ -88,13 +88,29 @@ def test_only_the_games_that_ended_in_an_error_are_retried(tmp_path):
         bench(ENV, ["random"], 1, retry_errors=True)
 
 
+def test_games_lost_to_illegal_moves_are_not_offered_a_retry(tmp_path):
+    bench(ENV, {"a": lambda observation, mask: mask.argmin()}, 3, tmp_path)
+    with pytest.raises(ValueError, match=r"has changed.* on deal \d; give it a new label"):
+        bench(ENV, {"a": Flaky(0)}, 3, tmp_path, retry_errors=True)
+
+
+def test_an_unseeded_agent_that_always_fails_has_not_changed(tmp_path):
+    rng = random.Random(0)
+    agents = {
+        "a": lambda observation, mask: mask.argmax() if rng.random() < 0.05 else mask.argmin()
+    }
+    assert bench(ENV, agents, 8, tmp_path).agents[0].failed == 8
+    with pytest.warns(UserWarning, match="cannot be checked"):
+        assert bench(ENV, agents, 8, tmp_path).reused == 8
+
+
 def test_a_stated_version_is_trusted(tmp_path):
     agent = Flaky(0)
     agent.version = "1"
     bench(ENV, {"a": agent}, 4, tmp_path)
     assert "version 1" in bench(ENV, {"a": agent}, 5, tmp_path).reuse_checks["a"]
     assert agent.games == 5
-    agent.version = "2"
+    agent.version = (1, 1)
     with pytest.raises(ValueError, match="another version"):
         bench(ENV, {"a": agent}, 5, tmp_path)
 

@@ -42,7 +42,7 @@ def fingerprint(source: Source, agent: Any) -> list[str]:
     options = sorted((name, _identity(value)) for name, value in source.options.items())
     maker = user_modules.load(source.value) if source.kind == "code" else source.value
     stated = [getattr(each, "version", None) for each in (agent, maker)]
-    marks = [f"version {v}" for v in stated if isinstance(v, str | int | float)][:1]
+    marks = [f"version {v}" for v in stated if isinstance(v, str | int | float | tuple)][:1]
     marks.append(f"options {_digest(options)}")
     if not is_code(source):
         definition = source.value if source.kind == "built-in" else _identity(source.value)
@@ -123,13 +123,22 @@ class ReuseCheck:
         is_edited = not self._stored or not set(self._stored) <= set(self.marks)
         effort = _Effort(20, 2000, 30) if is_edited else _Effort(6, min(200, 20 + count // 5), 3)
         again = self._play_again(self._sample(effort.most), effort)
+        if not again:
+            reason = "every game that was played again ran out of time"
+            warnings.warn(f"{self._label}'s stored games cannot be checked: {reason}", stacklevel=3)
+            self.marks = self._stored  # so that a later call still looks hard for any change
+            return f"not checked, as {reason}"
         differing = [pair for pair in again if not self._is_same(*pair)]
         if not differing:
             note = f"{len(again):,} of {count:,} were played again, and came out the same"
             return f"its files or the release differ, but {note}" if is_edited else note
-        if all(then.result in FAILURES for then, _ in differing):
+        had_failed = all(then.result in FAILURES for then, _ in differing)
+        is_mended = had_failed and any(now.result not in FAILURES for _, now in differing)
+        if not is_mended and self._is_unrepeatable([now for _, now in again]):
+            return self._judge_unrepeatable()
+        if had_failed:
             return self._judge_failures(differing, is_edited)
-        return self._judge_difference(again, differing[0][0], is_complete)
+        return self._judge_difference(differing[0][0], is_complete)
 
     def _differs_in(self, *kinds: str) -> bool:
         stored = _of_kind(self._stored, *kinds)
@@ -145,6 +154,8 @@ class ReuseCheck:
         """A few failures that do not recur in an unedited agent were accidents, as of a network."""
         evidence = f"it no longer fails as it did on deal {differing[0][0].deal}"
         retry = "--retry-errors plays the games that ended in an error again"
+        if any(then.result != "error" for then, _ in differing):  # illegal moves are no accident
+            raise self._changed(evidence)
         was_broken = len(self._failed) > max(1, len(self._sound))
         if is_edited or (was_broken and not all(timed_out(then) for then, _ in differing)):
             raise self._changed(evidence, f"{retry}; or {_NEW_LABEL}")
@@ -154,21 +165,20 @@ class ReuseCheck:
         )
         return "some were played again, and only failed games came out differently"
 
-    def _judge_difference(
-        self, again: list[tuple[Record, Record]], first: Record, is_complete: bool
-    ) -> str:
+    def _judge_unrepeatable(self) -> str:
+        if _of_kind(self.marks, "version"):
+            return f"trusted from now on, as it states {self.marks[0]}"
+        if self._differs_in("definition", "options"):
+            raise self._changed("its source differs, and it never plays a deal the same twice")
+        warnings.warn(
+            f"{self._label} does not play a deal the same way twice, so its stored games "
+            "cannot be checked: have it use its seed, or give it a `version` attribute",
+            stacklevel=4,
+        )
+        return "not checked, as it does not play a deal the same way twice"
+
+    def _judge_difference(self, first: Record, is_complete: bool) -> str:
         evidence = f"it now plays deal {first.deal} differently"
-        if self._source.kind != "built-in" and self._is_unrepeatable([now for _, now in again]):
-            if _of_kind(self.marks, "version"):
-                return f"trusted from now on, as it states {self.marks[0]}"
-            if self._differs_in("definition", "options"):
-                raise self._changed("its source differs, and it never plays a deal the same twice")
-            warnings.warn(
-                f"{self._label} does not play a deal the same way twice, so its stored games "
-                "cannot be checked: have it use its seed, or give it a `version` attribute",
-                stacklevel=4,
-            )
-            return "not checked, as it does not play a deal the same way twice"
         is_older = self._source.kind == "built-in" and not self._differs_in("definition", "options")
         is_older &= _of_kind(self._stored, "release") != _of_kind(self.marks, "release")
         # Format 1 knew users' code by its name alone.
@@ -183,6 +193,8 @@ class ReuseCheck:
 
     def _is_unrepeatable(self, played: list[Record]) -> bool:
         """The order is reversed, to find agents whose games depend on the others."""
+        if self._source.kind == "built-in":
+            return False
         again = self._play_again(played[::-1], _Effort(len(played), len(played), 0))
         return not all(self._is_same(*pair) for pair in again)
 
