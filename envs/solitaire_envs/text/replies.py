@@ -131,7 +131,8 @@ class _Mentions:
     @functools.cached_property
     def _by_cards(self) -> dict[tuple[str, ...], list[int]]:
         """Legal moves by the cards that the game's words for them name, if their names do not."""
-        pattern, moves = self._notation.pattern(self._places), defaultdict(list)
+        pattern = self._notation.pattern(self._places)
+        moves: dict[tuple[str, ...], list[int]] = defaultdict(list)
         for words, actions in self._spoken.items():
             if (found := re.match(pattern, words)) and found["source"]:
                 card, origin, target = ends_of(found, self._places)
