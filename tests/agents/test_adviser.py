@@ -128,6 +128,18 @@ def test_an_agent_that_goes_round_in_circles_is_said_to():
     assert said.index(True) == 26
 
 
+@pytest.mark.parametrize("agent", ["policy", "heuristic"])
+def test_our_agents_concede_after_one_circle_of_their_own(agent):
+    start = dealt("Pyramid-v0", 1, 0, passes=None)
+    adviser = adviser_for(agent, start)
+    end = follow(adviser.move, start, 200)
+    assert adviser.hint(end) == ("it is only going round in circles, and would concede.", ())
+    states = [start.after(end.moves[:made]).state.tobytes() for made in range(len(end.moves))]
+    assert len(set(states)) == len(states) and end.state.tobytes() in states
+    lap = end.moves[states.index(end.state.tobytes()) :]
+    assert adviser.move(end.after(lap)).hints  # a circle that the player made does not count
+
+
 def test_an_agent_is_given_the_observation_that_it_asks_for():
     known = dealt("Klondike-v0", 0, 0, passes=1)
     size = known.game.with_observation("cards").layout.size
@@ -187,11 +199,26 @@ def test_chances_use_the_known_face_down_cards():
     [rated] = analyse_position(game, golf(["9C 3D"], f"waste: {waste} KH\nstock: (2C) (8H)"), 50)
     assert (rated.win_rate.value, rated.exact) == (1, True)
     [rated] = analyse_position(game, golf(["9C 3D"], "waste: ??x45 KH\nstock: ?? ?? (2C) (8H)"), 50)
-    assert (rated.win_rate.value, rated.exact) == (1, False)
+    assert rated.win_rate.value == 1
     gone, last_pass = all_but("6H", "7H", "5C", "8C", "KS"), game_of("Pyramid-v0", passes=1)
     text = pyramid(["6H"], f"\nstock: KS ?? ?? (7H)\nfoundation: {gone}")
     for state in islice(read_position(last_pass, text).samples(np.random.default_rng(0)), 20):
         assert DECK[last_pass.piles_of(state).named["stock"].cards[-1]] == "7H"
+
+
+@pytest.mark.parametrize("far", ["7C", "3C"])
+def test_a_win_that_known_cards_ensure_is_certain_while_others_are_unknown(far):
+    """After the draw, the card that does not fit on `far` must go first."""
+    game = game_of("Golf-v0")
+    text = golf(["6S", "4S"], f"waste: ??x45 KH\nstock: (5H) ({far}) ?? ??")
+    [rated] = analyse_position(game, text, 8)
+    assert (rated.win_rate.value, rated.exact) == (1, True)
+    position = read_position(game, text)
+    assert "is told of the face-down cards" in adviser_for("policy", position).hint(position).text
+    unsure = golf(["6S", "4S"], "waste: ??x45 KH\nstock: (5H) (KC) ?? ??")
+    [rated] = analyse_position(game, unsure, 8)
+    assert rated.win_rate.value < 1 and not rated.exact
+    assert not read_position(game, text.replace(f"(5H) ({far})", "?? ??")).knows_face_down_cards
 
 
 @pytest.mark.parametrize(("name", "moves"), [("Klondike-v0", 0), ("Golf-v0", 2)])

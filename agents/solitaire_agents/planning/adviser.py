@@ -7,9 +7,12 @@ import numpy as np
 
 from solitaire_agents.agent import Agent, as_action, game_seen_by
 from solitaire_agents.kit import OnProgress
+from solitaire_agents.network.player import NetworkAgent
 from solitaire_agents.planning.adapter import TableAdapter
 from solitaire_agents.planning.chances import Chance, playout_agent, win_chances
+from solitaire_agents.planning.greedy import GreedyAgent
 from solitaire_agents.planning.phrases import Line, first_line, foreseeable, whole_moves, words_for
+from solitaire_agents.planning.search import SearchAgent
 from solitaire_agents.planning.solver import SolverAgent
 from solitaire_agents.support.blame import blamed, describe
 from solitaire_envs.arrays import Bools, Bytes
@@ -18,6 +21,8 @@ from solitaire_envs.support.checks import check_action
 
 _HINTS = 3
 _SAMPLES, _SECONDS = 400, 5
+# Once round a circle, these go round it for ever. Any other agent may yet leave it by chance.
+_REPEAT_THEMSELVES = NetworkAgent, GreedyAgent, SearchAgent
 
 
 class Hint(NamedTuple):
@@ -93,11 +98,14 @@ class Adviser:
             lines = [choice.line, *(line for line in others if shares[line] > 0)][:_HINTS]
             hints = [hint_for(known, line, shares.get(line, 0.0)) for line in lines]
             text += f" The figures are {self._name}'s probabilities for its moves, not win chances."
+        if known.knows_face_down_cards:
+            text += " No agent is told of the face-down cards that you know."
         return Advice(text + choice.remark + unnamed_remark(known), hints)
 
     def _advice(self, known: Knowledge, choice: _Choice) -> Advice:
         if not choice.line:
-            return Advice(f"{self._name} sees no way forward, and would concede.")
+            reason = choice.reason or "sees no way forward"
+            return Advice(f"{self._name} {reason}, and would concede.")
         hint = hint_for(known, choice.line)
         reason = f" It {choice.reason}." if choice.reason else ""
         return Advice(f"{self._name} suggests: {hint.words}.{reason}", [hint])
@@ -144,6 +152,8 @@ class Adviser:
         visits = sum(seen == old.observation for old in self._choices.values())
         if visits and known.question:
             return at_a_loss  # without the moves that are left out, it is going round in circles
+        if isinstance(agent, _REPEAT_THEMSELVES) and self._has_come_round(known, seen):
+            return _Choice((), "is only going round in circles")
         # Even if only the move is wanted, so that hints and Watch put the same questions to it.
         if hasattr(agent, "probabilities") and not self._shows_chances:
             try:
@@ -171,6 +181,19 @@ class Adviser:
             known = known.after([game.action_names[made]])
             self._act(known)
         return _Choice(line, reason, shares, remark, seen)
+
+    def _has_come_round(self, known: Knowledge, seen: bytes) -> bool:
+        """Whether the agent's own moves, and no others, have led from this position back to it."""
+        game = known.game
+        if game.table_rules != game:
+            return False  # forward moves end a circle themselves
+        for made in reversed(range(len(known.moves))):
+            choice = self._choices.get(made)
+            if choice is None or choice.line[:1] != (game.action_id(known.moves[made]),):
+                return False
+            if choice.observation == seen:
+                return True
+        return False
 
     def _inputs(self, known: Knowledge) -> tuple[Bytes, Bools]:
         return game_seen_by(self._agent, known.game).observe(known.state)[0], known.mask.copy()
@@ -206,7 +229,7 @@ def whose_chances(known: Knowledge, chances: Sequence[Chance]) -> str:
     """A sentence that says whose play the chances assume."""
     played = [chance.games for chance in chances if not chance.exact]
     if not played:
-        return "No card is in doubt, so the win chances are exact: they assume the solver's play."
+        return "No unknown card matters, so the chances are exact: they assume the solver's play."
     exact = " Those without one are the solver's exact verdicts." * (len(played) < len(chances))
     return (
         f"The win chances assume that {playout_agent(known.game)} plays on, seeing no hidden card. "

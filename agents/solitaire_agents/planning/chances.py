@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from solitaire_agents.engine.compiling import announced
+from solitaire_agents.engine.referee import replay
 from solitaire_agents.kit import OnProgress, kit_for
 from solitaire_agents.network.catalog import rules_for, shipped_archive
 from solitaire_agents.network.player import NetworkAgent
@@ -26,13 +27,15 @@ from solitaire_envs.support.checks import whole_number
 MOST_SAMPLES = 100_000
 _FIRST_ROUND, _MOST_GAMES_AT_ONCE = 8, 1024
 _SAMPLES_THAT_SETTLE = 64  # if so many are alike, no card is in doubt
+_SAMPLES_OF_A_SURE_WIN = 600
+_TRIES_FOR_A_SURE_WIN, _BUDGET_OF_A_TRY = 12, 20_000
 
 
 class Chance(NamedTuple):
     wins: int
     games: int
     exact: bool = False
-    """Whether no card is in doubt and the solver decided it, so that this is for the best play."""
+    """Whether the solver decided it for all unknown cards, so that this is for the best play."""
 
     @property
     def estimate(self) -> Estimate:
@@ -82,6 +85,12 @@ def win_chances(
         budget = kit_for(game).search.exact_budget
         following = [_after(game, known.state, line) for line in lines]
         verdicts = [decide(game, state, budget, on_progress).verdict for state in following]
+    elif known.knows_face_down_cards:
+        # The playouts' agent cannot be told of those cards, and would miss a win that they ensure.
+        fillings = list(islice(known.samples(np.random.default_rng(0)), _SAMPLES_OF_A_SURE_WIN))
+        verdicts = [
+            "winnable" if _surely_wins(game, fillings, line) else "unknown" for line in lines
+        ]
     open_lines = [n for n, verdict in enumerate(verdicts) if verdict == "unknown"]
     wins, size = np.zeros(len(lines), np.int64), _FIRST_ROUND
     _policy(game)
@@ -109,6 +118,20 @@ def win_chances(
     ]
 
 
+def _surely_wins(game: Game, fillings: list[Words], line: Sequence[int]) -> bool:
+    """Whether the solver finds one way to go on from `line` that wins in all the `fillings`."""
+    trial = fillings[0]
+    for _ in range(_TRIES_FOR_A_SURE_WIN):
+        verdict, actions, _ = decide(game, _after(game, trial, line), _BUDGET_OF_A_TRY)
+        if verdict != "winnable":
+            return False
+        lost = (each for each in fillings if replay(game, each.copy(), [*line, *actions]) != WON)
+        if (failure := next(lost, None)) is None:
+            return True
+        trial = failure
+    return False
+
+
 def _after(game: Game, state: Words, line: Sequence[int]) -> Words:
     state = state.copy()
     for action in line:
@@ -131,7 +154,7 @@ def _play_out(
     if not forgotten:
         return _play_in_step(rules, agent.act_batch, states, pulse, repeats_itself=True)
     beliefs = [Belief(rules, state, unnamed, rng) for state in states]
-    return _play_in_step(rules, agent.act_batch, states, pulse, beliefs)
+    return _play_in_step(rules, agent.act_batch, states, pulse, beliefs, repeats_itself=True)
 
 
 def _at_random(masks: Bools, rng: np.random.Generator) -> Words:
@@ -156,7 +179,7 @@ def _play_in_step(
         going = list[int]()
         for index in live:
             state, row = states[index], rows[len(going)]
-            if repeats_itself:
+            if repeats_itself and (not beliefs or beliefs[index].state is state):
                 if (key := hash(state.tobytes())) in first_at:
                     follows[index] = first_at[key]
                     continue

@@ -61,6 +61,11 @@ class Knowledge:
         """Stand-ins that are out of view, but that an observation of `state` would place."""
         return frozenset()
 
+    @property
+    def knows_face_down_cards(self) -> bool:
+        """Whether the player knows the place of a card that no observation would place."""
+        return False
+
     @cached_property
     def mask(self) -> Bools:
         """The moves that are legal whatever the unknown cards are."""

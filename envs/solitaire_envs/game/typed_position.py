@@ -135,6 +135,15 @@ class TypedPosition(Knowledge):
         unknown = {self.cards[number] for number in self._unknown - self._in_view.keys()}
         return frozenset(unknown & placed_cards(self.game, self.form, self._filled(self.cards)))
 
+    @property
+    def knows_face_down_cards(self) -> bool:
+        named = self._filled(self.start.cards)
+        return not self.game.shows_hidden_cards and any(
+            card >= 0
+            for line, stack in zip(self.form.lines.values(), self.form.stacks(named), strict=True)
+            for card in stack.cards[:: -1 if line.hides == "last" else 1][: stack.hidden]
+        )
+
     @cached_property
     def mask(self) -> Bools:
         mask: Bools = self.game.observe(self.state)[1] & (not self.is_over and not self._turned)
