@@ -5,6 +5,7 @@ import random
 import subprocess
 import sys
 import time
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -123,6 +124,16 @@ def test_an_agent_that_ignores_its_seed_carries_on_with_a_warning(tmp_path):
         assert bench(ENV, agents, 8, tmp_path).reused == 5
     with pytest.raises(ValueError, match="its source differs"):
         bench(ENV, {"a": lambda observation, mask: rng.choice(legal(mask)[:2])}, 8, tmp_path)
+
+
+def test_an_edit_beside_an_agent_that_cannot_be_checked_is_mentioned(tmp_path):
+    source = "import random\nrng = random.Random(0)\nact = lambda o, m: rng.choice(m.nonzero()[0])"
+    (tmp_path / "mine.py").write_text(source)
+    agents = [f"{tmp_path / 'mine.py'}:act"]
+    for text in ("", "# edited"):
+        (tmp_path / "helper.py").write_text(text)
+        with pytest.warns(UserWarning, match="files or the release") if text else nullcontext():
+            bench(ENV, agents, 4, tmp_path / "out")
 
 
 def test_rounding_between_equal_moves_is_no_change(tmp_path):

@@ -135,7 +135,7 @@ class ReuseCheck:
         had_failed = all(then.result in FAILURES for then, _ in differing)
         is_mended = had_failed and any(now.result not in FAILURES for _, now in differing)
         if not is_mended and self._is_unrepeatable([now for _, now in again]):
-            return self._judge_unrepeatable()
+            return self._judge_unrepeatable(is_edited)
         if had_failed:
             return self._judge_failures(differing, is_edited)
         return self._judge_difference(differing[0][0], is_complete)
@@ -165,17 +165,18 @@ class ReuseCheck:
         )
         return "some were played again, and only failed games came out differently"
 
-    def _judge_unrepeatable(self) -> str:
+    def _judge_unrepeatable(self, is_edited: bool) -> str:
         if _of_kind(self.marks, "version"):
             return f"trusted from now on, as it states {self.marks[0]}"
         if self._differs_in("definition", "options"):
             raise self._changed("its source differs, and it never plays a deal the same twice")
+        doubt = ", and its files or the release differ" * is_edited
         warnings.warn(
             f"{self._label} does not play a deal the same way twice, so its stored games "
-            "cannot be checked: have it use its seed, or give it a `version` attribute",
+            f"cannot be checked{doubt}: have it use its seed, or give it a `version` attribute",
             stacklevel=4,
         )
-        return "not checked, as it does not play a deal the same way twice"
+        return f"not checked, as it does not play a deal the same way twice{doubt}"
 
     def _judge_difference(self, first: Record, is_complete: bool) -> str:
         evidence = f"it now plays deal {first.deal} differently"
