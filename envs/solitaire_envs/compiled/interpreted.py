@@ -28,7 +28,8 @@ def interpreted(function: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(function)
     def run(*arguments: Any, **named: Any) -> Any:
         if any(isinstance(argument, _Widening) for argument in arguments):
-            return function(*arguments, **named)  # called by another kernel
+            # Called by another kernel, whose scratch bytes may be among the arguments.
+            return function(*map(_widening, arguments), **named)
         with np.errstate(all="ignore"):
             return _plain(function(*map(_widening, arguments), **named))
 
@@ -36,7 +37,7 @@ def interpreted(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _widening(value: Any) -> Any:
-    return value.view(_Widening) if isinstance(value, np.ndarray) else value
+    return value.view(_Widening) if type(value) is np.ndarray else value
 
 
 def _plain(value: Any) -> Any:
