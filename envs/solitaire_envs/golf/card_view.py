@@ -20,9 +20,10 @@ from solitaire_envs.golf.state import (
 def locate(state: Words, in_view: bool, rows: Words, table: Bytes) -> None:
     for column in range(7):
         top = state[HEIGHTS + column] - 1
-        for place in range(top + 1):
-            card = state[COLUMNS + 5 * column + place]
-            put(rows, card, UP, IN_COLUMN, column, place, top - place)
+        # An empty place holds card 0 and adds nothing to it, which spares a mispredicted loop.
+        for place in range(5):
+            where = view.spot(UP, IN_COLUMN, column, place, top - place)
+            rows[state[COLUMNS + 5 * column + place] & 63] += where & -int(place <= top)
     stock, waste = state[STOCK_SIZE], count(state[WASTE])
     for place in range(stock if state[THOUGHTFUL] else 0):
         put(rows, state[STOCK + place], DOWN, IN_STOCK, 0, place, stock - 1 - place)
