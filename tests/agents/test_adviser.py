@@ -178,6 +178,17 @@ def test_chances_average_over_an_unknown_waste():
     assert not share.hints and abs(int(share.text.split("those: ")[1][:2]) - 100 * chance) < 5
 
 
+def test_a_lost_position_gets_no_move_and_a_sampled_share_is_never_certain():
+    game = game_of("Golf-v0")
+    lost = read_position(game, golf(["7C"], "waste: ??x50 2H\nstock:"))
+    assert adviser_for("policy", lost).hint(lost) == (
+        "No move is left, so this position is lost.",
+        (),
+    )
+    hopeless = read_position(game, golf(["7C ??"], "waste: ??x49 2H\nstock:"))
+    assert "0% (95% interval 0% to 1%)" in Verdicts().answer(hopeless).text
+
+
 def test_the_playing_agent_does_not_learn_the_stock_from_an_unknown_waste(monkeypatch):
     game, seen = game_of("Golf-v0"), []
 

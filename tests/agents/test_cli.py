@@ -126,7 +126,7 @@ def test_a_real_table_is_followed_in_the_terminal(run, tmp_path):
     typed = ["hint", "y", "kh", "2c", "y", "solve", "hint", "y", "d", "8h", "position", "9c"]
     output = run("play --env Golf-v0 --position table.txt", typed="\n".join(typed))
     for expected in [
-        "Which card is in waste?",
+        "Which card is in the waste?",
         "it cannot be KH",
         "There is no hint to follow",
         "That depends on the unknown cards",

@@ -85,6 +85,6 @@ def _position(
         rows.append((-rate.value, moves != chosen, row))
     if rows:
         header = ["Move", "Wins", "95% interval", "In words"]
-        print_table("Fair win chances", header, [row for *_, row in sorted(rows)])
+        print_table("Fair win chances", header, [row for *_, row in sorted(rows)], header[-1])
         print(whose_chances(known, chances) + unnamed_remark(known))
     print(printable(with_suits(advice.text)))

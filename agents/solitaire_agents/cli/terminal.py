@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
+from typing import Literal
 
 from rich import box
 from rich.console import Console
@@ -53,12 +54,14 @@ def on_interrupt(advice: str) -> Iterator[None]:
         raise
 
 
-def print_table(title: str, header: list[str], rows: Iterable[list[str]]) -> None:
+def print_table(title: str, header: list[str], rows: Iterable[list[str]], words: str = "") -> None:
+    """Columns of figures are set to the right. `words` names one that only seems to be such."""
     table = Table(title=Text(title), title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False)
     cells = list(rows)
     for index, name in enumerate(header):
         numeric = index > 0 and any(row[index][:1] in tuple("0123456789+-<") for row in cells)
-        table.add_column(name, justify="right" if numeric else "left", overflow="fold")
+        side: Literal["left", "right"] = "right" if numeric and name != words else "left"
+        table.add_column(name, justify=side, overflow="fold")
     for row in cells:
         table.add_row(*(Text(printable(cell)) for cell in row))
     console = Console()

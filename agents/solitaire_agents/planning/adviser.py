@@ -11,12 +11,20 @@ from solitaire_agents.network.player import NetworkAgent
 from solitaire_agents.planning.adapter import TableAdapter
 from solitaire_agents.planning.chances import Chance, playout_agent, win_chances
 from solitaire_agents.planning.greedy import GreedyAgent
-from solitaire_agents.planning.phrases import Line, first_line, foreseeable, whole_moves, words_for
+from solitaire_agents.planning.phrases import (
+    Line,
+    first_line,
+    foreseeable,
+    place_words,
+    whole_moves,
+    words_for,
+)
 from solitaire_agents.planning.search import SearchAgent
 from solitaire_agents.planning.solver import SolverAgent
 from solitaire_agents.support.blame import blamed, describe
 from solitaire_envs.arrays import Bools, Bytes
 from solitaire_envs.game.knowledge import Knowledge
+from solitaire_envs.game.typed_position import TypedPosition
 from solitaire_envs.support.checks import check_action
 
 _HINTS = 3
@@ -115,8 +123,10 @@ class Adviser:
         question, made = known.question, len(known.moves)
         if known.is_over:
             return Advice("The game is over.")
+        if isinstance(known, TypedPosition) and not known.actions and known.is_stuck():
+            return Advice("No move is left, so this position is lost.")
         if question and not known.mask.any():
-            return Advice(f"First say which card lies in {question.places[0]}.")
+            return Advice(f"First say which card lies in {place_words(question.places[0])}.")
         if made in self._choices and known.moves == self._history[:made]:
             return self._choices[made]
         with blamed(f"{self._name} failed"):

@@ -85,7 +85,7 @@ def win_chances(
         budget = kit_for(game).search.exact_budget
         following = [_after(game, known.state, line) for line in lines]
         verdicts = [decide(game, state, budget, on_progress).verdict for state in following]
-    elif known.knows_face_down_cards:
+    elif known.knows_face_down_cards and _knows_the_columns(known):
         # The playouts' agent cannot be told of those cards, and would miss a win that they ensure.
         fillings = list(islice(known.samples(np.random.default_rng(0)), _SAMPLES_OF_A_SURE_WIN))
         verdicts = [
@@ -116,6 +116,14 @@ def win_chances(
         else Chance((done or samples) * (verdict == "winnable"), done or samples, exact=True)
         for n, verdict in enumerate(verdicts)
     ]
+
+
+def _knows_the_columns(known: Knowledge) -> bool:
+    """If not, no one line can be sure to clear them."""
+    samples = islice(known.samples(np.random.default_rng(0)), _SAMPLES_THAT_SETTLE)
+    columns = (known.rules.piles_of(state).columns for state in samples)
+    first = next(columns)
+    return all(each == first for each in columns)
 
 
 def _surely_wins(game: Game, fillings: list[Words], line: Sequence[int]) -> bool:

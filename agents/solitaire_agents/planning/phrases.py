@@ -1,5 +1,6 @@
 """Moves in the groups and the words in which a person thinks of them."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -42,6 +43,21 @@ def first_line(known: Knowledge, plan: Sequence[int]) -> Line:
     """The start of a plan that a person counts as one move; nothing if that is not legal."""
     lines = (line for line in whole_moves(known) if tuple(plan[: len(line)]) == line)
     return max(lines, key=len, default=())
+
+
+def place_words(place: str) -> str:
+    """Such as "the waste" or "column 3"."""
+    return place if place.partition(",")[0][-1].isdigit() else f"the {place}"
+
+
+def share_words(share: float) -> str:
+    """Only what is impossible or certain shows as 0% or 100%."""
+    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
+
+
+def interval_words(low: float, high: float) -> str:
+    """Rounded outwards, so that it never claims more than was measured."""
+    return f"{math.floor(round(100 * low, 6))}% to {math.ceil(round(100 * high, 6))}%"
 
 
 def words_for(known: Knowledge, line: Line) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from solitaire_agents.kit import OnProgress, kit_for
 from solitaire_agents.planning.adviser import Advice, hint_for
 from solitaire_agents.planning.chances import is_in_doubt
-from solitaire_agents.planning.phrases import first_line
+from solitaire_agents.planning.phrases import first_line, interval_words, share_words
 from solitaire_agents.planning.solver import decide, solve_position
 from solitaire_agents.support.estimates import wilson
 from solitaire_envs.game.knowledge import Knowledge
@@ -79,8 +79,8 @@ def _share_winnable(known: Knowledge, on_progress: OnProgress | None) -> str:
     low, high = wilson(wins, total).low, wilson(wins + undecided, total).high
     return (
         f"That depends on the unknown cards. The solver dealt them in {total:,} random ways, and "
-        f"with every card in view it wins {wins:,} of those: {wins / total:.0%} "
-        f"(95% interval {low:.0%} to {high:.0%})."
+        f"with every card in view it wins {wins:,} of those: {share_words(wins / total)} "
+        f"(95% interval {interval_words(low, high)})."
         + f" It could not decide {undecided:,}, which the interval allows for."
         * bool(undecided)
     )

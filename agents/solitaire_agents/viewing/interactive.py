@@ -6,6 +6,7 @@ from contextlib import suppress
 from rich.console import Console
 
 from solitaire_agents.planning.adviser import Advice, Adviser
+from solitaire_agents.planning.phrases import interval_words, place_words, share_words
 from solitaire_agents.planning.verdicts import Verdicts
 from solitaire_agents.players.catalog import make_agent
 from solitaire_agents.support.blame import printable
@@ -29,11 +30,6 @@ A card or a cell alone plays it, if it has just one move. Also:
   rules          show the rules
   position       show the position's text
   q, quit        leave"""
-
-
-def _rounded(share: float) -> str:
-    """Only what is impossible or certain shows as 0% or 100%."""
-    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
 
 
 class TerminalGame:
@@ -111,11 +107,12 @@ class TerminalGame:
         known = self._known
         if known.is_over:
             ending = "You won" if known.state[STATUS] == WON else "The game is lost"
-            return f"{ending} after {len(known.actions)} moves. Type undo or quit."
+            made = len(known.actions)
+            return f"{ending} after {made} move{'s' * (made != 1)}. Type undo or quit."
         moves = "Moves: " + " ".join(self._legal())
         if known.question is None:
             return moves
-        places = known.question.places
+        places = [place_words(place) for place in known.question.places]
         if known.mask.any():
             return f"{moves}\nTo name the unknown card in {places[0]}, type = and the card."
         if len(places) == 1:
@@ -132,8 +129,8 @@ class TerminalGame:
         self._hinted, lines = (self._known, advice.hints[0].moves if advice.hints else ()), []
         for hint in advice.hints:
             if hint.share is not None:
-                interval = " ({:.0%} to {:.0%})".format(*hint.interval) if hint.interval else ""
-                lines.append(f"{_rounded(hint.share):>5}{interval} {hint.words}")
+                interval = f" ({interval_words(*hint.interval)})" if hint.interval else ""
+                lines.append(f"{share_words(hint.share):>5}{interval} {hint.words}")
             elif hint.words not in advice.text:
                 lines.append(f"It starts with: {hint.words}.")
         return with_suits("\n".join([advice.text, *lines]))
