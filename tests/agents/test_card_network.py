@@ -8,11 +8,12 @@ pytest.importorskip("sb3_contrib")
 import torch
 from sb3_contrib import MaskablePPO
 
-from solitaire_agents import bench, make_agent
+from solitaire_agents import bench
 from solitaire_agents.learning import CardPolicy, SolitaireVecEnv, train
 from solitaire_agents.learning.sb3.arrays import arrays_of
 from solitaire_agents.learning.sb3.card_network import mixed
-from solitaire_agents.network.archive import Archive
+from solitaire_agents.network import catalog
+from solitaire_agents.network.archive import Archive, read_archive
 from solitaire_agents.network.cards import features
 from solitaire_agents.network.cards.graph import RELATIONS, graph_of
 from solitaire_agents.network.player import NetworkAgent
@@ -127,11 +128,19 @@ def test_a_run_plays_any_id_of_its_game_and_guides_the_search(tmp_path):
         assert (result.mean_moves, result.failure) == (6, None)
 
 
-def test_distilling_teaches_one_network_two_games(tmp_path):
+def test_distilling_teaches_one_network_two_games(tmp_path, monkeypatch):
     settings = {"games": 32, "batch_size": 64, "validation_deals": 30, "learning_rate": 0.005}
     settings |= {"algo": "distil", "policy": "cards", "other_games": "Golf-v0", "steps": 6000}
     run = train(tmp_path, "Pyramid-v0", **settings)
     assert run.history[-1]["Pyramid-v0"] == run.validation_win_rate * 2 - run.history[-1]["Golf-v0"]
     trained, random = bench("Golf-v0", [run, "random"], 60).agents
     assert trained.mean_scores["progress"] > random.mean_scores["progress"] + 0.1
-    assert make_agent(run, make("FreeCellForward-v0")).observation == "cards"
+
+    (run / "best.npz").rename(run / "generalist.npz")
+    monkeypatch.setattr(catalog, "_GENERAL_WEIGHTS", run)
+    assert bench("Golf-v0", ["generalist"], 60).agents[0].mean_scores == trained.mean_scores
+    assert not bench("FreeCell-v0", ["generalist"], 1).agents[0].failure
+    small = {"games": 8, "rollout_steps": 8, "batch_size": 64, "validation_deals": 2}
+    tuned = train(tmp_path / "tuned", "Crossword-v0", init="generalist", steps=64, **small)
+    before, after = (read_archive(p).arrays for p in (run / "generalist.npz", tuned / "best.npz"))
+    assert 0 < abs(before["actor.nodes"] - after["actor.nodes"]).max() < 0.01

@@ -124,8 +124,6 @@ def _test(folder: Path, deals: int) -> None:
         with progress_bar("Testing") as show:
             summary = bench(plan.env_id, players, deals, options=options, on_progress=show)
         print_summary(summary)
-        if any(isinstance(deal, int) and deal < deals for deal in plan.deals or ()):
-            print("This run trained on some of these deals, so the table flatters it.")
 
 
 def _seeds(text: str) -> list[int]:
