@@ -140,6 +140,13 @@ def test_our_agents_concede_after_one_circle_of_their_own(agent):
     assert adviser.move(end.after(lap)).hints  # a circle that the player made does not count
 
 
+def test_hints_go_on_after_a_card_is_named_instead_of_a_hint():
+    known = read_position(game_of("Golf-v0"), golf(["7C"], "waste: ??x46\nstock: ??x5"))
+    adviser = adviser_for("policy", known)
+    assert adviser.hint(known).hints[0].moves == ("draw",)
+    assert adviser.hint(known.after(["=8H"])).hints[0].moves == ("7C>W",)
+
+
 def test_an_agent_is_given_the_observation_that_it_asks_for():
     known = dealt("Klondike-v0", 0, 0, passes=1)
     size = known.game.with_observation("cards").layout.size

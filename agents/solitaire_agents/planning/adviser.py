@@ -198,8 +198,8 @@ class Adviser:
         if game.table_rules != game:
             return False  # forward moves end a circle themselves
         for made in reversed(range(len(known.moves))):
-            choice = self._choices.get(made)
-            if choice is None or choice.line[:1] != (game.action_id(known.moves[made]),):
+            choice = self._choices.get(made, _Choice(()))
+            if not choice.line or game.action_names[choice.line[0]] != known.moves[made]:
                 return False
             if choice.observation == seen:
                 return True
