@@ -131,7 +131,7 @@ def output_layer(weights: Floats, stage_row: int) -> Floats:
     return add_scaled(load(weights, OUTPUT), load(weights, stage_row), 1.0)
 
 
-@kernel
+@inlined
 def appraise(cache: PileCache, node: Nodes, comes: int) -> float:
     describe_position(cache, node, comes, cache.rows)
     hidden = add_rows(cache.weights, cache.rows, POSITION_ROWS - 1)
