@@ -68,7 +68,7 @@ def with_mask(env: Any, style: str, **changes: Any) -> Any:
     inner, kind = getattr(env, space, None), np.dtype(form.observation_dtype)
     if not isinstance(inner, gym.spaces.Box):
         raise TypeError(f"with_mask wraps an environment whose observation is a Box: {env!r:.80}")
-    if kind.kind == "i" and inner.high.max() > np.iinfo(kind).max:
+    if kind.kind == "i" and inner.high.max() > np.iinfo(kind.name).max:
         raise ValueError(f"observation_dtype {kind} cannot hold values up to {inner.high.max()}")
     return _Vector(env, form) if isinstance(env, VectorEnv) else _Single(env, form=form._asdict())
 

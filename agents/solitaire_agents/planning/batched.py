@@ -110,7 +110,7 @@ class BatchedNetwork:
         if reward == "win":
             return to_come
         index = game.reward_index(reward)
-        return to_come + np.array([game.kernels.score(state, index) for state in states])
+        return np.asarray(to_come + [game.kernels.score(state, index) for state in states])
 
     def _evaluate(self, states: Words) -> tuple[Floats, Floats | None, Bools]:
         """Rollouts often differ only in unseen cards, so equal observations are evaluated once."""

@@ -57,7 +57,7 @@ class _Kernel(CPUDispatcher):
         super().__init__(py_func, locals, targetoptions, pipeline.Entry)
 
     @functools.cached_property
-    def _callee(self) -> _Callee:
+    def _callee(self) -> Any:
         return _Callee(self.py_func, {}, self.targetoptions, self.callee_pipeline)
 
     @property

@@ -8,9 +8,10 @@ import operator
 from typing import Any
 
 from numba import types
-from numba.core.lowering import Lower
+from numba.core import lowering
 
 _NUMBERS = (types.Number, types.Boolean)
+_Lower: Any = lowering.Lower
 _signatures: dict[Any, Any] = {}
 
 
@@ -41,7 +42,7 @@ class RememberingContext:
         return self.resolve_function_type(operator.setitem, (target, index, value), {})
 
 
-class KernelLowering(Lower):
+class KernelLowering(_Lower):  # type: ignore[misc]
     """Lowers operators on plain types with their remembered signatures."""
 
     def delvar(self, name: str) -> None:

@@ -58,7 +58,7 @@ class _Lowering(typed_passes.NativeLowering):
         codegen, name = state.targetctx.codegen(), state.func_id.func_qualname
         state.library = state.pipeline.library(codegen, name)
         state.library.enable_object_caching()
-        return super().run_pass(state)
+        return super().run_pass(state)  # type: ignore[no-untyped-call]
 
 
 class Entry(compiler.CompilerBase):
@@ -87,7 +87,7 @@ class Entry(compiler.CompilerBase):
         collecting = gc.isenabled()
         gc.disable()
         try:
-            result: Any = super().compile_extra(func)
+            result: Any = super().compile_extra(func)  # type: ignore[no-untyped-call]
         finally:
             if collecting:
                 gc.enable()

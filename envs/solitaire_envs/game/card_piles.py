@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 class _Placed(NamedTuple):
     card: int
     face_up: int
-    index: int
+    pile_index: int
     place: int
     above: int
 
@@ -29,11 +29,11 @@ def piles_seen(game: Game, form: BoardForm, observation: Bytes) -> Piles:
         placed[PILES[pile]].append(_Placed(4 * rank + suit if known else BLANK, face_up, *where))
     columns = []
     for index, dealt in enumerate(game.piles_of(game.deal_state(0)).columns):
-        row = {card.place: card.card for card in placed["row"] if card.index == index}
+        row = {card.place: card.card for card in placed["row"] if card.pile_index == index}
         if GAP in form.column.marks:
             columns.append(Stack([row.get(place, GAP) for place in range(len(dealt.cards))]))
         else:
-            columns.append(_column([card for card in placed["column"] if card.index == index]))
+            columns.append(_column([card for card in placed["column"] if card.pile_index == index]))
     named = {line.name: _other_pile(line, placed, table) for line in form.others}
     counts = {name: table.get(name.replace(" ", "_"), 0) for name in form.counts}
     piles = Piles(columns, named, counts)

@@ -33,7 +33,7 @@ class StateStep(NamedTuple):
 
 
 class States:
-    is_valid: ClassVar[Callable[[Words, Words], bool] | None] = None
+    is_valid: ClassVar[Callable[..., bool] | None] = None
     """An optional kernel (state, blank state) that speeds up `check_states`. It is safe on any
     words, and passes nothing that `check_position` refuses. That judges what it does not pass."""
 

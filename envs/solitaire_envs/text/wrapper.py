@@ -35,7 +35,7 @@ class _AnyText(gym.spaces.Text):
         return isinstance(x, str) and len(x) <= self.max_length
 
 
-class _TextGame(gym.Wrapper[str, str, Any, Any], gym.utils.RecordConstructorArgs):
+class _TextGame(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs):
     def __init__(self, env: gym.Env[Any, Any], legal_moves: bool) -> None:
         gym.utils.RecordConstructorArgs.__init__(self, legal_moves=legal_moves)
         super().__init__(env)

@@ -114,7 +114,8 @@ def _benchmark_cells(store: RecordStore, folder: Path, metric: str | None) -> It
 
 def _rules(header: dict[str, Any]) -> tuple[str, bool]:
     """A name for the rules and the objective, and whether they show hidden cards."""
-    variant, bare = records.variant_of(header), dict(header, options={})
+    bare: dict[str, Any] = header | {"options": {}}
+    variant = records.variant_of(header)
     game, plain, reward = records.game_in(header), records.game_in(bare), variant.reward
     usual = (plain.options if plain else {}) | {"strict": False}
     if objective_of(reward) == objective_of(records.variant_of(bare).reward):

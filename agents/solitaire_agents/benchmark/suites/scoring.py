@@ -108,7 +108,7 @@ def _check_task(header: dict[str, Any], task: str, path: Path) -> None:
 
 def _scores(won: Bools) -> Doubles:
     """`won[task, run, deal]` on the scale of the scores."""
-    return (won - _ZERO[:, None, None]) / _SPAN[:, None, None]
+    return np.asarray((won - _ZERO[:, None, None]) / _SPAN[:, None, None])
 
 
 def _mean_of_tasks(*parts: Doubles) -> Estimate:

@@ -82,7 +82,8 @@ class BoardGuidance(Guidance):
         results, own = np.empty((len(nodes), len(lines))), math.ceil(len(nodes) * _POLICY_SHARE)
         results[:own] = super().play_out(state, nodes[:own], lines, terms, at)
         rest = nodes[own:], lines, at + own, results[own:]
-        rollouts.play_out(*self._quick, terms, self._value, *rest)
+        context, memory = self._quick
+        rollouts.play_out(context, memory, terms, self._value, *rest)
         return results
 
     def shipped_values(self) -> Archive | None:

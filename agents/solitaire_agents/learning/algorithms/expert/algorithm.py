@@ -123,7 +123,7 @@ class Expert(Algorithm):
         played = self._workers.play([task._replace(deals=some, seed=some[0]) for some in groups])
         ends = [game for part in played for game in part.games]
         returns = np.array([game.returns[0] for game in ends], np.float64)
-        figures = {"win_rate": [game.wins[0] for game in ends], "return": returns}
+        figures = {"win_rate": np.array([game.wins[0] for game in ends]), "return": returns}
         if plays_for_a_score(reward := self.plan.reward):
             index, score = self.game.reward_index(reward), self.game.kernels.score
             figures["score"] = returns + [score(game.states[0], index) for game in ends]

@@ -23,8 +23,9 @@ def write_value_file(
         figures = f"won {row['win_rate']:.1%}, mean squared error {row['value_loss']:.4f}"
         print(f"{row['steps']:,} games: {figures}", flush=True)
 
-    fixed = {"algo": "expert", "init": "policy", "learn_policy": False, "games": 0, "steps": games}
-    fixed |= {"checkpoint_steps": max(10_000, games // _LINES), "validation_deals": 1}
+    fixed: dict[str, Any] = {"algo": "expert", "init": "policy", "learn_policy": False, "games": 0}
+    fixed |= {"steps": games, "validation_deals": 1}
+    fixed["checkpoint_steps"] = max(10_000, games // _LINES)
     with tempfile.TemporaryDirectory() as folder:
         train(folder, env_id, options=options, on_checkpoint=show, **fixed | settings)
         values = value_part(read_archive(Path(folder) / LATEST))
