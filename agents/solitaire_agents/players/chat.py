@@ -41,6 +41,8 @@ class ChatAgent:
     ) -> None:
         if model in (None, "") or not isinstance(url, str):
             raise ValueError(_USAGE)
+        if isinstance(model, float):  # the command line has already turned 3.10 into 3.1
+            raise ValueError("a model's name that looks like a decimal must be given from Python")
         for name, value in {"temperature": temperature or 0, "timeout": timeout}.items():
             if type(value) not in (int, float) or not 0 <= value < math.inf:
                 raise ValueError(f"{name} is a number from 0 up, not {value!r:.40}")

@@ -5,6 +5,7 @@ no lock, so two processes can leave an entry that points at the other's code. He
 one file, whose name says what it was compiled for and whose contents carry a checksum.
 """
 
+import functools
 import hashlib
 import pickle
 from contextlib import suppress
@@ -19,6 +20,13 @@ from numba.core.serialize import dumps
 from solitaire_envs.support.files import atomic_writer
 
 _CHECKSUM_SIZE = hashlib.sha256().digest_size
+_COMPILER = ("instructions", "kernels", "lowering", "pipeline")
+
+
+@functools.cache
+def _compiler_digest() -> str:
+    sources = (Path(__file__).with_name(f"{name}.py") for name in _COMPILER)
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
 
 
 class KernelCache(FunctionCache):
@@ -41,7 +49,9 @@ class _Entries:
         self._folder, self._name = folder, name
 
     def _path(self, key: Any) -> Path:
-        described = repr((key, numba.__version__, llvmlite.__version__)).encode()
+        described = repr(
+            (key, numba.__version__, llvmlite.__version__, _compiler_digest())
+        ).encode()
         return self._folder / f"{self._name}.{hashlib.sha256(described).hexdigest()[:16]}.nbi"
 
     def load(self, key: Any) -> Any:

@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 
 from solitaire_envs.arrays import Bools, Bytes, Doubles, Words
 from solitaire_envs.compiled import specialise
-from solitaire_envs.compiled.scratch import scratch_bytes
-from solitaire_envs.compiled.unread import unread_bytes
+from solitaire_envs.compiled.scratch import scratch_bytes, unread_bytes
 from solitaire_envs.deals.shuffling import shuffle_deck
 from solitaire_envs.game.kernels import LOST, PLAYING, STATUS, WIN_REWARD, WON, Kernels
 

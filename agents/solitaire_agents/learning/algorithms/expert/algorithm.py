@@ -127,6 +127,7 @@ class Expert(Algorithm):
         if plays_for_a_score(reward := self.plan.reward):
             index, score = self.game.reward_index(reward), self.game.kernels.score
             figures["score"] = returns + [score(game.states[0], index) for game in ends]
+            figures["score_sd"] = np.std(figures["score"], ddof=len(ends) > 1)
         return {f"validation_{name}": float(np.mean(each)) for name, each in figures.items()}
 
     def description(self) -> dict[str, Any]:
