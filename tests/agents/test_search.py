@@ -116,7 +116,7 @@ def test_evaluate_prefers_the_move_that_it_plays_and_leaves_its_game_alone(name)
 )
 def test_the_estimate_is_the_reward_that_real_games_go_on_to_earn(options, error):
     env = make(FORWARD, **options)
-    game, policy = env.unwrapped.game, make_agent("policy", make(FORWARD, **options))
+    game, policy = env.unwrapped.game, make_agent("policy", env.unwrapped.game)
     observation, info = env.reset(options={"deal": 2})
     searcher, mask = make_agent("search:rollouts=0", env, 0), info["action_mask"] > 0
     estimates = []
