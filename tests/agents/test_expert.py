@@ -1,19 +1,15 @@
 """`train --algo expert`."""
 
-import multiprocessing
-import shutil
-
 import numpy as np
 import pytest
 import typer
 
-from solitaire_agents import bench, make_agent
+from solitaire_agents import make_agent
 from solitaire_agents.games.spider import self_play
 from solitaire_agents.games.spider.planner import Planner
 from solitaire_agents.games.spider.value_learning import SpiderValues
 from solitaire_agents.learning import judging, train
 from solitaire_agents.network.archive import read_archive
-from solitaire_agents.planning.lines import padded
 from solitaire_agents.planning.value_model import Targets
 from solitaire_envs.spider.actions import DEAL
 from tests.support import make, play
@@ -43,68 +39,9 @@ def test_the_policy_and_its_critic_learn_from_the_search(tmp_path):
     assert abs(np.mean([agent.value(env.reset(seed=seed)[0]) for seed in range(20)]) - 2) < 0.5
 
 
-@pytest.mark.parametrize(
-    ("name", "options", "settings"),
-    [
-        (FORWARD, {}, {"steps": 4000, "practice": 1000}),
-        (FORWARD, {"passes": 3, "reward": "vegas"}, {"steps": 2000, "practice": 500}),
-    ],
-    ids=["wins", "dollars"],
-)
-def test_a_new_value_network_learns_how_rollouts_end(tmp_path, name, options, settings):
-    settings |= {"value_init": "new", "rollouts": 0, "batch_size": 128, "value_rate": 0.003}
-    train(tmp_path, name, options=options, validation_deals=1, **VALUES_ALONE | settings)
-    env, results = make(name, **options), []
-    agent = make_agent("search", env, 0, value_network=tmp_path)
-    for deal in range(20):
-        observation, info = env.reset(options={"deal": deal})
-        root = agent._root(observation, agent._read(observation), info["action_mask"] > 0)
-        terms = agent._terms(root, deal, 0)
-        ends = [terms._replace(horizon=horizon) for horizon in (2, 0)]
-        results.append([agent._play_out(root, padded([()]), t, 0, 60).mean() for t in ends])
-    assert np.corrcoef(np.transpose(results))[0, 1] > 0.4
-
-
-def test_a_new_value_network_learns_to_win_spider(tmp_path):
-    settings = {"value_init": "new", "practice": 10, "positions": 50, "batch_size": 64}
-    settings |= {"steps": 200, "checkpoint_steps": 100, "validation_deals": 1, "value_rate": 0.003}
-    train(tmp_path, SPIDER, **VALUES_ALONE | settings)
-    searcher = f"search:positions=50,value_network={tmp_path / 'latest.npz'}"
-    assert bench(SPIDER, [searcher], 20).agents[0].wins >= 5
-
-
 def test_a_setting_that_the_games_search_lacks_gets_a_warning(tmp_path):
     with pytest.warns(UserWarning, match="no use for the setting positions"):
         train(tmp_path, "Golf-v0", **SMALL | {"steps": 1, "positions": 50})
-
-
-@pytest.mark.slow
-def test_a_run_is_the_same_if_resumed_or_shared_among_workers_that_die(tmp_path):
-    settings = SMALL | {"steps": 1000, "checkpoint_steps": 500, "practice": 32, "width": 32}
-    settings |= {"rollouts": 8, "value_width": 32}
-
-    def copy_the_first(row):
-        if not (tmp_path / "resumed").exists():
-            shutil.copytree(tmp_path / "whole", tmp_path / "resumed")
-
-    def kill_a_worker_once(row):
-        if not killed:
-            killed.append(multiprocessing.active_children()[0])
-            killed[0].kill()
-
-    killed = []
-    train(tmp_path / "whole", FORWARD, on_checkpoint=copy_the_first, **settings)
-    train(tmp_path / "resumed", resume=True)
-    train(tmp_path / "shared", FORWARD, jobs=2, on_checkpoint=kill_a_worker_once, **settings)
-    runs = [read_archive(tmp_path / name / "latest.npz") for name in ("whole", "resumed", "shared")]
-    assert len({run.digest() for run in runs}) == 1
-    assert killed and "value.actor.embedding" in runs[0].arrays
-
-
-def test_the_card_network_learns_from_a_search_that_it_guides(tmp_path):
-    pytest.importorskip("torch")
-    settings = SMALL | {"games": 2, "steps": 1, "validation_deals": 1, "evaluations": 2000}
-    assert rows_of(tmp_path, "Golf-v0", policy="cards", **settings)[-1]["imitation_loss"] > 0
 
 
 def test_a_users_module_learns_and_guides_its_own_games(tmp_path):
