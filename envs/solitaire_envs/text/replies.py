@@ -24,7 +24,7 @@ _THINKING = re.compile(
 # Around a word that is then no move: "this deal", "a tough deal", "the draw pile", "deal with".
 _BEFORE_A_NOUN = re.compile(r"\b(?:A|A \w+|THIS|EACH|NEXT|PER|IN) $")
 _AFTER_A_NOUN = re.compile(
-    r"[ -](?:PILE|WITH|UP|(?:THREE|ONE|\d) (?:SOLITAIRE|GAME|MODE|RULES?|VARIANT))\b"
+    r"[ -](?:PILE|WITH|UP|(?:THREE|ONE|\d) (?!(?:CARDS?|NEW|MORE|FROM|NOW|AND|TO)\b)\w+)\b"
 )
 _LONE_CARD = re.compile(
     rf"(\b(?:PLAY|PLAYING|TAKE|REMOVE|MOVE) (?:THE )?[*`]{{0,2}})({any_of(NAMES)})([*`]*(?:\.|$))?"
