@@ -49,6 +49,15 @@ class Awkward(torch.nn.Module):
         assert (observations.dtype, masks.dtype) == (torch.uint8, torch.bool)
         return torch.where(masks, self.layers(observations.float()), self.never), None
 
+    def evaluate(self, states, actions):
+        """As in many PPO scripts: for its owner's loss, and not the protocol's."""
+        return self.layers(states.float()).gather(1, actions)
+
+
+class WithoutForward(torch.nn.Linear):
+    def evaluate(self, observations, masks):
+        return np.zeros(masks.shape), None
+
 
 class Thrifty(torch.nn.Module):
     """One number: how much it likes to draw. Its values count the masks that it is given."""
@@ -85,6 +94,13 @@ def test_a_group_of_modules_resumes_and_plays_as_it_was_validated(tmp_path):
     mask = info["action_mask"] != 0
     chosen = load_model(run).predict(observation, action_masks=mask, deterministic=True)[0]
     assert chosen == run.agent.act(observation, mask)
+
+
+def test_a_module_plays_by_whichever_of_its_methods_fits():
+    env = make(ENV, observation="cards")
+    observation, info = env.reset(seed=0)
+    for module in (Awkward(env), WithoutForward(3, 3)):
+        assert info["action_mask"][make_agent(module, env).act(observation, info["action_mask"])]
 
 
 def test_a_run_folder_imports_no_code_that_the_user_has_not_named(tmp_path, monkeypatch):
@@ -136,6 +152,7 @@ def test_nor_does_resuming_import_a_stored_game_or_teacher(tmp_path, monkeypatch
         ({"policy": lambda env: np.zeros(3)}, "no torch.nn.Module"),
         ({"policy": torch.nn.Linear}, "cannot make policy"),
         ({"policy": lambda env: torch.nn.Linear(3, 3)}, "cannot play"),
+        ({"policy": lambda env: WithoutForward(3, 3)}, "cannot play"),
         ({"policy": "mine.py"}, "mine.py:NAME"),
         ({"policy": "absent.py:Mine"}, "there is no file"),
         ({"policy": Thrifty, "algo": "reinforce"}, "structured network only"),

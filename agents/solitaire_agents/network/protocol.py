@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -48,24 +48,39 @@ def as_network(network: Any, game: Game, name: str = "the network") -> "CheckedN
         raise ValueError(
             f"{name} is no torch module, and has no evaluate(observations, masks): {network!r:.60}"
         )
-    checked = CheckedNetwork(network, game)
-    observation, mask = game.observe(game.deal_state(0))
-    rows = 1 if has_memory(network) else 2
-    with blamed(f"{name} cannot play {game}"):
-        if has_memory(network):
-            network.reset()
-        checked.evaluate(np.tile(observation, (rows, 1)), np.tile(mask, (rows, 1)))
-    return checked
+    try:
+        return CheckedNetwork(network, game).tried(name)
+    except ValueError:
+        if is_module(network) and hasattr(network, "evaluate"):
+            # Many an actor-critic has an `evaluate(states, actions)` for its own loss.
+            with suppress(ValueError):
+                return CheckedNetwork(network, game, by_forward=True).tried(name)
+        raise
 
 
 class CheckedNetwork:
-    """Gives float32 arrays of the right shapes, with no NaN, and -inf for the masked actions."""
+    """Gives float32 arrays of the right shapes, with no NaN, and -inf for the masked actions.
 
-    def __init__(self, network: Any, game: Game) -> None:
+    With `by_forward`, a module's `forward` is called even if the module has an `evaluate`.
+    """
+
+    def __init__(self, network: Any, game: Game, *, by_forward: bool = False) -> None:
         self.network, self.game = network, game
+        self._by_forward = by_forward or not hasattr(network, "evaluate")
+
+    def tried(self, name: str) -> "CheckedNetwork":
+        """Itself, once it has evaluated an opening position. An error calls it `name`."""
+        observation, mask = self.game.observe(self.game.deal_state(0))
+        rows = 1 if has_memory(self.network) else 2
+        with blamed(f"{name} cannot play {self.game}"):
+            if has_memory(self.network):
+                self.network.reset()
+            self.evaluate(np.tile(observation, (rows, 1)), np.tile(mask, (rows, 1)))
+        return self
 
     def evaluate(self, observations: Bytes, masks: Bools) -> Evaluation:
-        return self._checked(getattr(self.network, "evaluate", self._forward), observations, masks)
+        evaluate = self._forward if self._by_forward else self.network.evaluate
+        return self._checked(evaluate, observations, masks)
 
     def logits(self, observations: Bytes, masks: Bools) -> Floats:
         """The same without the values, which some of our own networks can then skip."""

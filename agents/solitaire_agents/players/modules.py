@@ -15,13 +15,7 @@ from numpy.typing import NDArray
 
 from solitaire_agents.network.archive import Archive, read_archive
 from solitaire_agents.network.catalog import weights_file
-from solitaire_agents.network.protocol import (
-    CheckedNetwork,
-    Evaluation,
-    as_network,
-    has_memory,
-    is_module,
-)
+from solitaire_agents.network.protocol import CheckedNetwork, Evaluation, has_memory, is_module
 from solitaire_agents.support import user_modules
 from solitaire_agents.support.blame import blamed, printable
 from solitaire_agents.support.environments import game_of, reward_of
@@ -93,7 +87,7 @@ def new_module(policy: Any, env: Any) -> Any:
             f"policy {name!r} reads observation={module.observation!r}, and was given "
             f"{game.observation!r}: set that on its class, or as an option"
         )
-    as_network(module, game, f"policy {name!r}")
+    CheckedNetwork(module, game, by_forward=True).tried(f"policy {name!r}")
     if not any(parameter.requires_grad for parameter in module.parameters()):
         raise ValueError(f"policy {name!r} has no parameters to train")
     return module
@@ -136,7 +130,8 @@ class TrainedModule:
         except ValueError as error:
             raise ValueError(f"{source} does not fit the policy: {error}") from None
         self.observation = game_of(env).observation
-        self._network, self._scale = CheckedNetwork(self.module, game_of(env)), archive.reward_scale
+        self._network = CheckedNetwork(self.module, game_of(env), by_forward=True)
+        self._scale = archive.reward_scale
 
     def evaluate(self, observations: Bytes, masks: Bools) -> Evaluation:
         logits, values = self._network.evaluate(observations, masks)

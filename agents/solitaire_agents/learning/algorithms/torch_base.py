@@ -7,8 +7,9 @@ from solitaire_agents.learning.plan import Plan
 from solitaire_agents.learning.validation import validate
 from solitaire_agents.network.archive import Archive
 from solitaire_agents.network.encoder import features_for
+from solitaire_agents.network.protocol import CheckedNetwork
 from solitaire_agents.players.modules import new_module
-from solitaire_agents.players.networks import network_agent
+from solitaire_agents.players.networks import GreedyAgent
 from solitaire_envs.support.extras import require_extra
 
 
@@ -42,7 +43,7 @@ class TorchAlgorithm(Algorithm):
         if self.plan.module is None:
             return super().validate(weights)
         with self.isolated():
-            agent = network_agent(self.network.actor, self.game, self.plan.settings.policy)
+            agent = GreedyAgent(CheckedNetwork(self.network.actor, self.game, by_forward=True))
             return validate(agent, self.game, self.plan)
 
     def weights(self) -> Arrays:

@@ -225,7 +225,8 @@ class ModuleNetwork(ActorCritic):
         super().__init__(space, actions)
         game = game_behind(space, actions)
         opening: list[Any] = [np.tile(part, (2, 1)) for part in game.observe(game.deal_state(0))]
-        self._has_values = CheckedNetwork(module, game).evaluate(*opening)[1] is not None
+        checked = CheckedNetwork(module, game, by_forward=True)
+        self._has_values = checked.evaluate(*opening)[1] is not None
         self.actor = module
         self.critic = nn.Sequential(
             OrderedDict() if self._has_values else _tower(self.size, width, 1, 1.0)
