@@ -49,8 +49,10 @@ class GameAnalysis:
         elif last is not None and first == last + 1:
             lines.append(f"After move {first}, {self.moves[last]}, it could no longer be won.")
         else:
-            lines += [f"It could still be won after {last} moves."] * (last is not None)
-            lines += [f"It could no longer be won after {first} moves."] * (first is not None)
+            if last is not None:
+                lines.append(f"It could still be won after {last} moves.")
+            if first is not None:
+                lines.append(f"It could no longer be won after {first} moves.")
             tried = ", ".join(map(str, self.undecided))
             lines.append(f"The solver could not decide the positions after {tried} moves.")
         if self.saving_moves:

@@ -170,7 +170,7 @@ class ReuseCheck:
             return f"trusted from now on, as it states {self.marks[0]}"
         if self._differs_in("definition", "options"):
             raise self._changed("its source differs, and it never plays a deal the same twice")
-        doubt = ", and its files or the release differ" * is_edited
+        doubt = ", and its files or the release differ" if is_edited else ""
         warnings.warn(
             f"{self._label} does not play a deal the same way twice, so its stored games "
             f"cannot be checked{doubt}: have it use its seed, or give it a `version` attribute",

@@ -16,7 +16,8 @@ def command(
         bool, typer.Option("--resume", help="Carry on with the run in --out.")
     ] = False,
     algo: Annotated[
-        str | None, typer.Option(metavar="ppo|dqn|reinforce", help="[default: ppo]")
+        str | None,
+        typer.Option(metavar="NAME", help="ppo, dqn, reinforce, expert or distil. [default: ppo]"),
     ] = None,
     policy: Annotated[
         str | None,

@@ -240,7 +240,8 @@ def whose_chances(known: Knowledge, chances: Sequence[Chance]) -> str:
     played = [chance.games for chance in chances if not chance.exact]
     if not played:
         return "No unknown card matters, so the chances are exact: they assume the solver's play."
-    exact = " Those without one are the solver's exact verdicts." * (len(played) < len(chances))
+    some_exact = len(played) < len(chances)
+    exact = " Those without one are the solver's exact verdicts." if some_exact else ""
     return (
         f"The win chances assume that {playout_agent(known.game)} plays on, seeing no hidden card. "
         f"Each comes from {played[0]:,} games, with a 95% interval.{exact}"
@@ -251,5 +252,5 @@ def unnamed_remark(known: Knowledge) -> str:
     if known.question is None:
         return ""
     places = known.question.places
-    listed = "; ".join(places[:3]) + "; and more" * (len(places) > 3)
+    listed = "; ".join(places[:3]) + ("; and more" if len(places) > 3 else "")
     return f" Moves that depend on a card in view which you have not named are left out ({listed})."

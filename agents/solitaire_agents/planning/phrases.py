@@ -50,6 +50,10 @@ def place_words(place: str) -> str:
     return place if place.partition(",")[0][-1].isdigit() else f"the {place}"
 
 
+def count_words(moves: int) -> str:
+    return "1 move" if moves == 1 else f"{moves} moves"
+
+
 def share_words(share: float) -> str:
     """Only what is impossible or certain shows as 0% or 100%."""
     return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"

@@ -9,7 +9,7 @@ import numpy as np
 from solitaire_agents.kit import OnProgress, kit_for
 from solitaire_agents.planning.adviser import Advice, hint_for
 from solitaire_agents.planning.chances import is_in_doubt
-from solitaire_agents.planning.phrases import first_line, interval_words, share_words
+from solitaire_agents.planning.phrases import count_words, first_line, interval_words, share_words
 from solitaire_agents.planning.solver import decide, solve_position
 from solitaire_agents.support.estimates import wilson
 from solitaire_envs.game.knowledge import Knowledge
@@ -38,9 +38,9 @@ class Verdicts:
             self._win = (*known.moves, *(game.action_names[action] for action in actions))
             self._found_after = made
         plan = [game.action_id(move) for move in self._win[made:]]
-        line, moves = first_line(known, plan), f"{len(plan)} move{'s' * (len(plan) != 1)}"
+        line = first_line(known, plan)
         hints = [hint_for(known, line)] if line else []
-        return Advice(f"Yes. {_LOOKS}, and wins in {moves}.", hints)
+        return Advice(f"Yes. {_LOOKS}, and wins in {count_words(len(plan))}.", hints)
 
 
 def _no_line(known: Knowledge, verdict: str, on_progress: OnProgress | None) -> str:
@@ -77,10 +77,11 @@ def _share_winnable(known: Knowledge, on_progress: OnProgress | None) -> str:
             break
     total, wins, undecided = counts.total(), counts["winnable"], counts["unknown"]
     low, high = wilson(wins, total).low, wilson(wins + undecided, total).high
-    return (
+    answer = (
         f"That depends on the unknown cards. The solver dealt them in {total:,} random ways, and "
         f"with every card in view it wins {wins:,} of those: {share_words(wins / total)} "
         f"(95% interval {interval_words(low, high)})."
-        + f" It could not decide {undecided:,}, which the interval allows for."
-        * bool(undecided)
     )
+    if undecided:
+        answer += f" It could not decide {undecided:,}, which the interval allows for."
+    return answer

@@ -6,7 +6,7 @@ from contextlib import suppress
 from rich.console import Console
 
 from solitaire_agents.planning.adviser import Advice, Adviser
-from solitaire_agents.planning.phrases import interval_words, place_words, share_words
+from solitaire_agents.planning.phrases import count_words, interval_words, place_words, share_words
 from solitaire_agents.planning.verdicts import Verdicts
 from solitaire_agents.players.catalog import make_agent
 from solitaire_agents.support.blame import printable
@@ -107,8 +107,7 @@ class TerminalGame:
         known = self._known
         if known.is_over:
             ending = "You won" if known.state[STATUS] == WON else "The game is lost"
-            made = len(known.actions)
-            return f"{ending} after {made} move{'s' * (made != 1)}. Type undo or quit."
+            return f"{ending} after {count_words(len(known.actions))}. Type undo or quit."
         moves = "Moves: " + " ".join(self._legal())
         if known.question is None:
             return moves
