@@ -82,6 +82,16 @@ def test_each_agent_gets_the_observation_that_it_asks_for(tmp_path, usual):
     assert len(list(live(ENV, {}, Cards, 0, 0).scenes())) == 1 + len(lines[0])
 
 
+def test_our_network_evaluates_the_cards_of_the_environment_that_it_was_made_for():
+    envs = make(ENV), make(ENV, observation="cards")
+    states = envs[0].unwrapped.game.deal_states(range(5))
+    full, cards = (
+        make_agent("policy", env).evaluate(*env.unwrapped.game.observe_states(states))[0]
+        for env in envs
+    )
+    assert np.array_equal(full, cards)
+
+
 @pytest.mark.parametrize(
     ("answer", "cause"),
     [

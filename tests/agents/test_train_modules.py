@@ -96,6 +96,16 @@ def test_a_group_of_modules_resumes_and_plays_as_it_was_validated(tmp_path):
     assert chosen == run.agent.act(observation, mask)
 
 
+def test_a_live_network_can_be_imitated(tmp_path):
+    class NeverDraws:
+        def evaluate(self, observations, masks):
+            return np.tile(-np.arange(masks.shape[1]), (len(masks), 1)), None
+
+    copying = {"imitate": NeverDraws(), "imitation_steps": 128, "imitation_rate": 0.1}
+    run = train(tmp_path, ENV, policy=Thrifty, steps=0, **copying, **TINY)
+    assert read_archive(run / "latest.npz").arrays["actor.draw"] < 0.45
+
+
 def test_a_module_plays_by_whichever_of_its_methods_fits():
     env = make(ENV, observation="cards")
     observation, info = env.reset(seed=0)

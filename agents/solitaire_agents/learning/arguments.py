@@ -35,6 +35,8 @@ class Request(NamedTuple):
     settings: dict[str, Any]
     module: Any
     """The policy, if it is the user's own."""
+    teacher: Any
+    """The agent to imitate, if one was given: a name or a live object."""
 
     @classmethod
     def of(
@@ -48,7 +50,10 @@ class Request(NamedTuple):
             given["policy"] = modules.name_of(policy)
         elif not (isinstance(policy, str) and ":" in policy):
             module = None
-        return cls(env_id, options, deals, given, modules.anywhere(module))
+        teacher = given.get("imitate")
+        if not isinstance(teacher, str | None):
+            given["imitate"] = modules.name_of(teacher)
+        return cls(env_id, options, deals, given, modules.anywhere(module), teacher)
 
 
 def new_plan(env_id: str, request: Request) -> Plan:
@@ -70,7 +75,7 @@ def new_plan(env_id: str, request: Request) -> Plan:
             stacklevel=4,
         )
     ALGORITHMS[settings.algo].check_start(plan)
-    return plan._replace(teacher=_teacher(plan, is_named=True))
+    return plan._replace(teacher=_teacher(plan, request.teacher))
 
 
 def plan_for(env_id: str, **settings: Any) -> Plan:
@@ -108,7 +113,7 @@ def continued(plan: Plan, request: Request) -> Plan:
     command = plan.command
     if settings.steps > plan.settings.steps:
         command += f"; solitaire-rl train --resume --steps {settings.steps}"
-    teacher = _teacher(plan, is_named="imitate" in given)
+    teacher = _teacher(plan, request.teacher)
     return plan._replace(settings=settings, command=command, module=module, teacher=teacher)
 
 
@@ -163,13 +168,13 @@ def _class_name(policy: str) -> str:
     return policy.rpartition(":")[2]
 
 
-def _teacher(plan: Plan, is_named: bool) -> Source | None:
+def _teacher(plan: Plan, given: Any) -> Source | None:
     """A name that only the run folder gives is not followed if it might lead to code."""
     name = plan.settings.imitate
     if not name:
         return None
-    if is_named:
-        return source_of(name, plan.game).anywhere()
+    if given is not None:
+        return source_of(given, plan.game).anywhere()
     with suppress(ValueError):  # a run that has finished imitating does not miss its teacher
         source = source_of(name, plan.game)
         if source.kind in ("built-in", "weights") and ":" not in "".join(

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, cast
 
 import gymnasium as gym
+import numpy as np
 
 from solitaire_agents.agent import Agent
 from solitaire_agents.network.archive import Archive
@@ -143,16 +144,20 @@ def _built_in(make: builtin.Maker, game: Game, options: dict[str, Any], seed: in
     if game.observation != "full" and not isinstance(agent, RandomAgent):
         agent.observation = getattr(agent, "observation", "full")
         if (game.observation, agent.observation) == ("cards", "full"):
-            agent.act = functools.partial(_act_on_either, game, agent.act)
+            for name in ("act", "act_batch", "evaluate"):
+                if hasattr(agent, name):
+                    setattr(agent, name, functools.partial(_on_either, game, getattr(agent, name)))
     return cast(Agent, agent)
 
 
-def _act_on_either(cards: Game, act: Any, observation: Any, mask: Any) -> Any:
+def _on_either(cards: Game, method: Any, observations: Any, masks: Any) -> Any:
     """A loop by hand passes on the environment's "cards", which holds all that "full" does."""
-    full = cards.with_observation("full")
-    if len(observation) != full.layout.size:
-        observation = full.observe(cards.sample_state(observation, 0))[0]
-    return act(observation, mask)
+    full, shape = cards.with_observation("full"), np.shape(observations)
+    if shape == (cards.layout.size,):
+        observations = full.observe(cards.sample_state(observations, 0))[0]
+    elif shape[1:] == (cards.layout.size,):
+        observations = full.observe_states(cards.sample_states(observations, 0))[0]
+    return method(observations, masks)
 
 
 def _scorer(scorer: Any, env: gym.Env[Any, Any] | Game) -> Any:
