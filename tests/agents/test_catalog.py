@@ -90,7 +90,10 @@ def test_refusals_name_their_cause(name, options, cause):
 def test_damaged_and_foreign_weights(tmp_path):
     env, path, good = make("Crossword-v0"), tmp_path / "weights.npz", CROSSWORD
     description = read_archive(good).description
-    newer, flipped = json.dumps(description | {"version": 3}).encode(), bytearray(good.read_bytes())
+    newer, flipped = (
+        json.dumps(description | {"version": 99}).encode(),
+        bytearray(good.read_bytes()),
+    )
     flipped[len(flipped) // 2] ^= 1
     for write, cause in [
         (lambda: path.write_bytes(flipped), "damaged"),
