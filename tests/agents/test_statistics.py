@@ -56,6 +56,6 @@ def test_published_figures_need_matching_rules():
     def labels(**options):
         return [known.label for known in references(make_game("Solitaire/Klondike-v0", **options))]
 
-    assert labels() == ["ceiling", "lonelybot", "Ensemble-UCT"]
+    assert labels() == ["ceiling", "lonelybot", "MCTS", "Ensemble-UCT"]
     assert labels(thoughtful=True) == ["ceiling"]
     assert labels(passes=3) == []
