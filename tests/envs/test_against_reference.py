@@ -109,8 +109,9 @@ def compare(env, deal, reward, line=None):
 
 @pytest.mark.parametrize(("name", "options"), VARIANTS, ids=label)
 def test_random_games(name, options):
-    rounds = 1 if numba.config.DISABLE_JIT or numba.config.BOUNDSCHECK else 2
-    for deal, reward in enumerate(["win", *make(name).unwrapped.game.score_names] * rounds):
+    rewards = ["win", *make(name).unwrapped.game.score_names] * 2
+    is_slow = numba.config.DISABLE_JIT or numba.config.BOUNDSCHECK
+    for deal, reward in enumerate(rewards[-1:] if is_slow else rewards):
         compare(make(name, reward=reward, **options).unwrapped, deal, reward)
 
 

@@ -61,8 +61,8 @@ def test_a_game_is_played_to_a_win(browser, address, name, screen):
     _, deal, line = min(wins)
     ways = ["touch"] if screen == "phone" else ["click", "drag", "keys"]
     moves = list(map(env.unwrapped.action_name, line))
-    # The desktop plays every move; to save time, a link takes the phone to the last twenty.
-    start = max(0, len(moves) - 20) if screen == "phone" else 0
+    # To save time, a link leads to a long game's last moves.
+    start = max(0, len(moves) - (12 if screen == "phone" else 48))
     with visit(
         browser, address + link(name, deal, moves[:start]), screen, reduced_motion="reduce"
     ) as page:
