@@ -8,7 +8,7 @@ pytest.importorskip("sb3_contrib")
 import torch
 from sb3_contrib import MaskablePPO
 
-from solitaire_agents import bench
+from solitaire_agents import bench, make_agent
 from solitaire_agents.learning import CardPolicy, SolitaireVecEnv, train
 from solitaire_agents.learning.sb3.arrays import arrays_of
 from solitaire_agents.learning.sb3.card_network import mixed
@@ -17,7 +17,7 @@ from solitaire_agents.network.archive import Archive, read_archive
 from solitaire_agents.network.cards import features
 from solitaire_agents.network.cards.graph import RELATIONS, graph_of
 from solitaire_agents.network.player import NetworkAgent
-from tests.support import GAMES, make, pick_all
+from tests.support import GAMES, make, pick_all, play
 
 SMALL = {"n_steps": 8, "batch_size": 32, "n_epochs": 1, "seed": 0}
 
@@ -144,3 +144,10 @@ def test_distilling_teaches_one_network_two_games(tmp_path, monkeypatch):
     tuned = train(tmp_path / "tuned", "Crossword-v0", init="generalist", steps=64, **small)
     before, after = (read_archive(p).arrays for p in (run / "generalist.npz", tuned / "best.npz"))
     assert 0 < abs(before["actor.nodes"] - after["actor.nodes"]).max() < 0.01
+
+
+@pytest.mark.parametrize("observation", ["full", "cards"])
+def test_the_generalist_plays_from_the_environments_own_observations(observation):
+    env = make("KlondikeForwardDrawOne-v0", observation=observation)
+    agent = make_agent("generalist", env)
+    assert sum(play(agent, env, deal)[0] for deal in range(12)) >= 6

@@ -111,7 +111,7 @@ def test_damaged_and_foreign_weights(tmp_path):
 
 def test_no_agent_needs_torch():
     assert agent_names(make("Crossword-v0")) == [
-        *["random", "heuristic", "optimal", "ppo", "policy", "search", "solver"]
+        *["random", "heuristic", "optimal", "ppo", "policy", "generalist", "search", "solver"]
     ]
     code = (
         "import sys; from solitaire_agents import bench;"

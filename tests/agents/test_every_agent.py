@@ -12,11 +12,12 @@ from tests.envs.test_states import twin_deal
 from tests.support import GAMES, IDS, VARIANTS, game_of, label, make, pick, play, random_game
 
 # Not `solver`, which sees every card, nor `ppo`, which fits only the options it was released for.
+# `generalist` has its own tests, with the card network's.
 FAIR = [
     (name, agent)
     for name in IDS
     for agent in agent_names(game_of(name))
-    if agent not in ("random", "solver", "ppo")
+    if agent not in ("random", "solver", "ppo", "generalist")
 ]
 
 

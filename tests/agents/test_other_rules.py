@@ -160,7 +160,7 @@ def test_a_kit_can_be_extended():
     assert set(agent_names(Harder())) == {*agent_names(Klondike()), "first"}
     assert is_general(Harder())
     register_kit(Mine, Kit())
-    assert agent_names(Mine()) == ["random", "search", "solver"]
+    assert agent_names(Mine()) == ["random", "generalist", "search", "solver"]
 
 
 def test_an_extension_brings_back_nothing_of_the_old_rules():

@@ -41,7 +41,7 @@ def shipped_files(name: str, game: Game) -> list[Path]:
     """Where a kit ships no stronger network, its `ppo` is its `policy`."""
     folder = kit_for(game.with_observation("full")).folder
     files = sorted((folder / "weights").glob("*.npz")) if folder else []
-    if game.card_view:
+    if game.card_view and len(game.card_view.moves) == len(game.action_names):
         files += _GENERAL_WEIGHTS.glob("*.npz")
     found = [file for file in files if file.stem.partition("-")[0] == name]
     return found or (shipped_files("ppo", game) if name == "policy" else [])

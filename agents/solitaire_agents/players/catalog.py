@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple, cast
 import gymnasium as gym
 import numpy as np
 
-from solitaire_agents.agent import Agent
+from solitaire_agents.agent import Agent, game_seen_by
 from solitaire_agents.network.archive import Archive
 from solitaire_agents.network.protocol import as_network
 from solitaire_agents.players import builtin, modules, sb3_agent
@@ -143,20 +143,21 @@ def _built_in(make: builtin.Maker, game: Game, options: dict[str, Any], seed: in
     agent: Any = make(game.with_observation("full"), seed, **options)
     if game.observation != "full" and not isinstance(agent, RandomAgent):
         agent.observation = getattr(agent, "observation", "full")
-        if (game.observation, agent.observation) == ("cards", "full"):
-            for name in ("act", "act_batch", "evaluate"):
-                if hasattr(agent, name):
-                    setattr(agent, name, functools.partial(_on_either, game, getattr(agent, name)))
+    own = game_seen_by(agent, game)
+    if {game.observation, own.observation} == {"cards", "full"}:
+        for name in ("act", "act_batch", "evaluate", "probabilities"):
+            if hasattr(agent, name):
+                setattr(agent, name, functools.partial(_on_either, game, own, getattr(agent, name)))
     return cast(Agent, agent)
 
 
-def _on_either(cards: Game, method: Any, observations: Any, masks: Any) -> Any:
-    """A loop by hand passes on the environment's "cards", which holds all that "full" does."""
-    full, shape = cards.with_observation("full"), np.shape(observations)
-    if shape == (cards.layout.size,):
-        observations = full.observe(cards.sample_state(observations, 0))[0]
-    elif shape[1:] == (cards.layout.size,):
-        observations = full.observe_states(cards.sample_states(observations, 0))[0]
+def _on_either(given: Game, own: Game, method: Any, observations: Any, masks: Any) -> Any:
+    """A loop by hand passes on the environment's observation. "cards" and "full" hold the same."""
+    shape = np.shape(observations)
+    if shape == (given.layout.size,):
+        observations = own.observe(given.sample_state(observations, 0))[0]
+    elif shape[1:] == (given.layout.size,):
+        observations = own.observe_states(given.sample_states(observations, 0))[0]
     return method(observations, masks)
 
 
