@@ -15,7 +15,7 @@ from solitaire_agents.agent import Agent, game_seen_by
 from solitaire_agents.network.archive import Archive
 from solitaire_agents.network.protocol import as_network
 from solitaire_agents.players import builtin, modules, sb3_agent
-from solitaire_agents.players.networks import RecurrentAgent, as_seen_by, network_agent
+from solitaire_agents.players.networks import RecurrentAgent, network_agent
 from solitaire_agents.players.uniform import RandomAgent
 from solitaire_agents.players.user_agents import Maker, user_maker
 from solitaire_agents.support import user_modules
@@ -174,7 +174,7 @@ def _scorer(scorer: Any, env: gym.Env[Any, Any] | Game) -> Any:
     agent = maker_of(source_of(scorer, forward), SolitaireEnv(forward, reward=reward_of(env)))(0)
     if isinstance(agent, RecurrentAgent):
         raise ValueError("a network with memory cannot guide the search, which jumps about")
-    return as_network(agent, as_seen_by(agent, forward), f"the scorer {label_of(scorer)}")
+    return as_network(agent, game_seen_by(agent, forward), f"the scorer {label_of(scorer)}")
 
 
 def label_of(agent: Any) -> str:

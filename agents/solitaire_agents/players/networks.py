@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from solitaire_agents.agent import checked_batch, legal_actions
+from solitaire_agents.agent import checked_batch, game_seen_by, legal_actions
 from solitaire_agents.network.protocol import CheckedNetwork, Evaluation, as_network, has_memory
 from solitaire_envs import Game
 from solitaire_envs.arrays import Bools, Bytes, Doubles, Words
@@ -13,15 +13,9 @@ from solitaire_envs.arrays import Bools, Bytes, Doubles, Words
 
 def network_agent(network: Any, game: Game, name: str) -> "GreedyAgent | RecurrentAgent":
     kind = RecurrentAgent if has_memory(network) else GreedyAgent
-    agent = kind(as_network(network, as_seen_by(network, game), name))
+    agent = kind(as_network(network, game_seen_by(network, game), name))
     copy_statements(network, agent)
     return agent
-
-
-def as_seen_by(network: Any, game: Game) -> Game:
-    """The game with the kind of observation that a network asks for, if it does."""
-    kind = getattr(network, "observation", None)
-    return game.with_observation(kind) if isinstance(kind, str) else game
 
 
 def copy_statements(source: Any, agent: Any) -> None:
