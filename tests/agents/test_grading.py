@@ -1,11 +1,13 @@
 """The share of choices that keep a game winnable, against a count made move by move."""
 
 import functools
+from collections import Counter
 
 import numpy as np
 import pytest
 
 from solitaire_agents import bench, grade, make_agent, solve_position
+from solitaire_agents.benchmark import losses
 from solitaire_agents.benchmark.grading import _share
 from solitaire_agents.benchmark.records import read_records
 from tests.support import make
@@ -39,6 +41,37 @@ def test_the_shares_match_a_count_by_hand(tmp_path):
     assert [share.value for share in shares] == pytest.approx(np.mean(rows, axis=0))
     assert grade(tmp_path, deals=3).games == 3
     assert grade(tmp_path, budget=1).undecided > result.undecided == 0
+
+
+def test_the_endings_match_a_count_move_by_move(tmp_path):
+    bench(GOLF, ["heuristic"], 10, tmp_path)
+    game, expected, risks = make("Golf-v0").unwrapped.game, Counter(), []
+
+    def can_win(state, *actions):
+        for action in actions:
+            state = game.step_states([state], [action]).states[0]
+        return solve_position(game, state).verdict == "winnable"
+
+    for record in read_records(tmp_path)[1]:
+        state, actions = game.deal_state(record.deal), map(game.action_id, record.moves)
+        if record.result == "won" or not can_win(state):
+            expected[losses.WON if record.result == "won" else losses.BAD_DEAL] += 1
+            continue
+        while can_win(state, action := next(actions)):
+            state = game.step_states([state], [action]).states[0]
+        samples = game.sample_states([game.observe(state)[0]] * 40, record.number)
+        risks.append(np.mean([not can_win(each, action) for each in samples if can_win(each)] or 1))
+        assert losses.risk_of(game, state, action, None, record.number) == pytest.approx(risks[-1])
+    bands = losses.UNLUCKY, losses.UNLIKELY, losses.LIKELY, losses.CERTAIN
+    expected.update(bands[band] for band in np.digitize(risks, [0.1, 0.5, 1]))
+    assert losses.count_endings(tmp_path) == expected and len(expected) > 2
+    assert losses.count_endings(tmp_path, deals=4, budget=1)[losses.UNDECIDED] > 0
+    bench(GOLF, {"idle": lambda observation, mask: None}, 10, tmp_path / "idle")
+    bad = expected[losses.BAD_DEAL]
+    assert losses.count_endings(tmp_path / "idle") == {
+        losses.BAD_DEAL: bad,
+        losses.STOPPED: 10 - bad,
+    }
 
 
 def test_the_interval_allows_for_games_that_differ():

@@ -1,8 +1,8 @@
 """A finer measure than wins: how often an agent's choice kept a winnable game winnable."""
 
 import os
-from collections.abc import Callable, Iterator
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from solitaire_agents.benchmark.records import Record, games_file, only_agent, v
 from solitaire_agents.benchmark.store import RecordStore
 from solitaire_agents.planning.solver import solve_moves
 from solitaire_agents.players.catalog import agent_names, make_agent
+from solitaire_agents.support.environments import Variant
 from solitaire_agents.support.estimates import Estimate, wilson
 from solitaire_envs import Game
 from solitaire_envs.arrays import Doubles, Words
@@ -43,17 +44,12 @@ def grade(
     on_progress: Callable[[int, int], None] | None = None,
 ) -> Grade:
     """Grade an agent's games on a benchmark's first `deals`. The solver sees every card."""
-    most = None if deals is None else whole_number("deals", deals, 1)
-    with closing(RecordStore(games_file(results))) as store:
-        label, variant = only_agent(store.header, agent), variant_of(store.header)
-        count = min(store.unbroken(label), most or store.header["deals"])
-        if not count:
-            raise ValueError(f"{label} has not finished its first game in {results}")
+    with first_games(results, agent, deals) as (label, variant, count, records):
         env, game = variant.make(), variant.game
         players = {"policy": make_agent("policy", env, 0)} if "policy" in agent_names(env) else {}
         # A row for each game: its choices, and how many the agent and each baseline got right.
         totals, undecided = np.zeros((count, 3 + len(players))), 0
-        for row, record in zip(totals, store.games(label, count), strict=True):
+        for row, record in zip(totals, records, strict=True):
             for state, action, labels in _labelled(game, record, budget):
                 keeps, loses = labels == _KEEPS, labels == _LOSES
                 if (labels == _UNDECIDED).any():
@@ -69,6 +65,20 @@ def grade(
     own, *others = (_share(each, choices) for each in kept)
     baselines = dict(zip(["random", *players], others, strict=True))
     return Grade(label, count, int(choices.sum()), undecided, own, baselines)
+
+
+@contextmanager
+def first_games(
+    results: str | os.PathLike[str], agent: str | None, deals: int | None
+) -> Iterator[tuple[str, Variant, int, Iterable[Record]]]:
+    """An agent's label, the benchmark's rules, and the count and records of its first games."""
+    most = None if deals is None else whole_number("deals", deals, 1)
+    with closing(RecordStore(games_file(results))) as store:
+        label = only_agent(store.header, agent)
+        count = min(store.unbroken(label), most or store.header["deals"])
+        if not count:
+            raise ValueError(f"{label} has not finished its first game in {results}")
+        yield label, variant_of(store.header), count, store.games(label, count)
 
 
 def _labelled(game: Game, record: Record, budget: int | None) -> Iterator[tuple[Words, int, Any]]:
