@@ -8,7 +8,10 @@ import pytest
 
 from solitaire_agents import agent_names, bench, export_chats, make_agent, suite
 from solitaire_agents.benchmark.records import read_records
+from solitaire_agents.planning.adviser import Adviser
+from solitaire_agents.viewing.games import live
 from solitaire_envs import as_text
+from solitaire_envs.game.knowledge import Knowledge
 from tests.agents.chat_server import ChatServer, first_legal
 from tests.support import CLI, make, wait_for
 
@@ -146,6 +149,25 @@ def test_refused_replies_are_explained_and_then_lose_the_game(server, tmp_path):
     assert "KS>W is not legal" in server.paid[1]["messages"][-1]["content"]
     earlier = server.paid[2]["messages"]
     assert [message["content"] for message in earlier][1::2] == ["draw"] and len(earlier) == 3
+
+
+def test_watching_and_hints_say_why_it_gave_up(server):
+    server.answer, name = lambda request: "no idea", server.agent(tries=1).partition("=")[2]
+    showing, env = live(GOLF, {}, name, 0, 0), make("Golf-v0")
+    list(showing.scenes())
+    adviser = Adviser("chat", make_agent(name, env), 0)
+    game = env.unwrapped.game
+    for text in (showing.outcome(), adviser.move(Knowledge(game, game.deal_state(0))).text):
+        assert "refused; at last, the reply names no move" in text
+
+
+def test_a_reply_may_come_in_parts(server):
+    parts = [{"type": "thinking"}, {"type": "text", "text": "dr"}, {"type": "text", "text": "aw"}]
+    server.answer, env = lambda request: parts, make("Golf-v0")
+    agent = make_agent(server.agent().partition("=")[2], env)
+    assert agent.act(env.reset()[0], env.unwrapped.action_masks()) == env.unwrapped.action_id(
+        "draw"
+    )
 
 
 def test_a_reply_that_is_cut_off_counts_only_if_it_had_marked_its_answer(server):

@@ -100,6 +100,7 @@ def test_other_moves(env, reply, move):
         ("7H>8S or AC>F", "several"),
         ("I'll play 7H>8S or AC>F", "several"),
         ("7H>8S, AC>F", "several"),
+        ("Move 5C and AC to F", "several"),
         ("7H>8S\nAC>F", "several"),
         ("1. 7H>8S\n2. AC>F", "several"),
         ("- 7H>8S frees a column\n- AC>F", "several"),

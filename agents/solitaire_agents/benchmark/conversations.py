@@ -135,7 +135,7 @@ class Conversations:
         result, message = episode.result, episode.message
         refusals = [entry["refusal"] for entry in agent.transcript if entry["refusal"]]
         if result == "conceded":
-            result, message = "illegal", f"every try at a move was refused; at last, {refusals[-1]}"
+            result, message = "illegal", agent.last_refusal
         seconds, state = time.thread_time() - started, unwrap(env).get_state()
         record = record_of(game, label, place, result, episode.actions, state, seconds)
         return record._replace(

@@ -101,9 +101,9 @@ def bench(
         stops = dispatcher.conversations.stops
         for label, cause in stops.items():
             left = len(chosen) - store.count(label, len(chosen))
-            advice = "the same command carries on" if out else "with --out, it could carry on"
             warnings.warn(
-                f"{label} has {left:,} of {len(chosen):,} games unplayed, as {cause}; {advice}",
+                f"{label} has {left:,} of {len(chosen):,} games unplayed, as {cause}; with --out, "
+                "the same command carries on",
                 stacklevel=2,
             )
     return dataclasses.replace(summary, reused=reused, reuse_checks=checks, unplayed=stops)

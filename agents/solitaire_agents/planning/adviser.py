@@ -112,6 +112,8 @@ class Adviser:
 
     def _advice(self, known: Knowledge, choice: _Choice) -> Advice:
         if not choice.line:
+            if refusal := getattr(self._agent, "last_refusal", ""):
+                return Advice(f"{self._name} would concede: {refusal.rstrip('.')}.")
             reason = choice.reason or "sees no way forward"
             return Advice(f"{self._name} {reason}, and would concede.")
         hint = hint_for(known, choice.line)

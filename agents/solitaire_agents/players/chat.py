@@ -76,6 +76,12 @@ class ChatAgent:
         """An entry for each request of this game."""
         self._played: Messages = []
 
+    @property
+    def last_refusal(self) -> str:
+        """Why it has just conceded, or else an empty text."""
+        refusal = self.transcript[-1]["refusal"] if self.transcript else ""
+        return refusal and f"every try at a move was refused; at last, {refusal}"
+
     def asking(self, ask: Ask) -> "ChatAgent":
         """A player for another game, whose requests go through `ask`."""
         twin = copy.copy(self)

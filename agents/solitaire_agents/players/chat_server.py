@@ -60,7 +60,7 @@ class ChatServer:
             message, usage = answer.choices[0].message, answer.usage
             thinking = getattr(message, "reasoning_content", getattr(message, "reasoning", ""))
             return Reply(
-                self._storable(message.content or ""),
+                self._storable(_text_of(message.content)),
                 self._storable(str(thinking or "")),
                 int(usage.prompt_tokens or 0) if usage else 0,
                 int(usage.completion_tokens or 0) if usage else 0,
@@ -78,3 +78,10 @@ class ChatServer:
         key = self._client.api_key
         text = text.replace(key, "[key]") if len(key) >= 8 else text  # a short one is a stand-in
         return text[: MOST_CHARACTERS + 1].encode(errors="replace").decode()
+
+
+def _text_of(content: Any) -> str:
+    """Some servers send a list of parts, as a request may hold."""
+    if isinstance(content, list):
+        return "".join(part["text"] for part in content if part["type"] == "text")
+    return content or ""

@@ -41,6 +41,8 @@ class Showing:
     def outcome(self) -> str:
         episode = self._episode
         ending = self.endings.get(episode.result, episode.result)
+        if refusal := getattr(episode.agent, "last_refusal", ""):
+            ending = f"stopped ({refusal})"
         return f"Deal {episode.deal}: {self._player} {ending} after {len(episode.actions)} moves."
 
 

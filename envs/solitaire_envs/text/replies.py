@@ -26,6 +26,9 @@ _BEFORE_A_NOUN = re.compile(r"\b(?:A|A \w+|THIS|EACH|NEXT|PER|IN) $")
 _AFTER_A_NOUN = re.compile(
     r"[ -](?:PILE|WITH|UP|(?:THREE|ONE|\d) (?!(?:CARDS?|NEW|MORE|FROM|NOW|AND|TO)\b)\w+)\b"
 )
+_FIRST_OF_TWO = re.compile(
+    rf"(?:^|\b(?:PLAY|MOVE|PUT|PLACE):? )(?:THE |BOTH )?({any_of(NAMES)}) (?:AND|&) (?:THE )?$"
+)
 _LONE_CARD = re.compile(
     rf"(\b(?:PLAY|PLAYING|TAKE|REMOVE|MOVE) (?:THE )?[*`]{{0,2}})({any_of(NAMES)})([*`]*(?:\.|$))?"
 )
@@ -126,6 +129,9 @@ class _Mentions:
         if not (mention.actions or found["cards"] or found["more"]):
             actions = self._by_cards.get(ends_of(found, self._places), ())
             mention = mention._replace(actions=tuple(dict.fromkeys(actions)))
+        if found["source"] and (first := _FIRST_OF_TWO.search(before)):
+            also = Mention(f"{first[1]}>{MoveParts.of(mention.name).target}", ())
+            return f"{self._number(also)}, {self._number(mention)}"
         return self._number(mention)
 
     @functools.cached_property
