@@ -14,7 +14,7 @@ from solitaire_agents.learning.sb3.arrays import arrays_of
 from solitaire_agents.learning.sb3.card_network import mixed
 from solitaire_agents.network import catalog
 from solitaire_agents.network.archive import Archive, read_archive
-from solitaire_agents.network.cards import features
+from solitaire_agents.network.cards import features, table
 from solitaire_agents.network.cards.graph import RELATIONS, graph_of
 from solitaire_agents.network.player import NetworkAgent
 from tests.support import GAMES, make, pick_all, play
@@ -100,6 +100,27 @@ def test_each_relation_leads_to_the_cards_that_its_name_says():
         weights[list(RELATIONS).index(name)] = 1
         heard = mixed(graph, torch.eye(len(graph.owners), 64), weights).numpy()
         assert (heard[1:, 1 : len(heard)] == related).all(), name
+
+
+@pytest.mark.parametrize("name", ["Pyramid-v0", "FreeCell-v0", "Crossword-v0"])
+def test_covers_and_lines_are_those_of_a_plain_count(name):
+    env, observations, _ = positions(name, games=1)
+    read = table.new_table(52)
+    table.read_table(observations[0], read)
+    rank, _, known, _, pile, index, place, above = env.game.views(observations[0])[
+        "cards"
+    ].T.astype(int)
+    rows, columns = pile == 5, pile == 4
+    down, along = index - index[:, None], place - place[:, None]
+    covers = rows & (rows & (above > 0))[:, None] & (down > 0) & (along >= 0) & (along <= down)
+    covers |= columns & columns[:, None] & (down == 0) & (along > 0)
+    for column, expected in [(table.OVER, covers), (table.UNDER, covers.T)]:
+        assert (read.cards[:, [column]] >> np.arange(52) & 1 == expected).all()
+    assert covers.any() == (name != "Crossword-v0")
+    pips = known * np.minimum(rank + 1, 10)
+    for found, line in zip(read.lines, (index[rows], place[rows]), strict=True):
+        assert (found[:, table.PIPS] == np.bincount(line, pips[rows], table.LINES)).all()
+        assert (found[:, table.FILLED] == np.bincount(line, minlength=table.LINES)).all()
 
 
 def test_any_point_of_the_space_stays_inside_the_tables():

@@ -9,24 +9,32 @@ import numpy as np
 
 from solitaire_agents.network.cards.table import (
     ABOVE,
+    FILLED,
     GONE,
     INDEX,
     KNOWN,
+    LINES,
     NO_CARD,
     NODE,
+    OVER,
     PILE,
+    PIPS,
     PLACE,
     RANK,
     STATUS,
     STATUSES,
     SUIT,
+    UNDER,
     UNSEEN,
     CardTable,
     card_beside,
     neighbour,
+    of_rank,
+    pips,
 )
 from solitaire_envs.arrays import Words
 from solitaire_envs.compiled import inlined, kernel
+from solitaire_envs.compiled.bits import count
 from solitaire_envs.game import card_view as view
 
 
@@ -41,7 +49,7 @@ class _Rows:
         return self.total - size
 
 
-_PILES, _BUCKETS, _PAIRS = len(view.PILES), 16, 20
+_PILES, _BUCKETS, _PAIRS, _TOTALS = len(view.PILES), 16, 20, 72
 _BUCKET = np.searchsorted([1, 2, 3, 4, 5, 6, 7, 9, 12, 15, 19, 24, 31, 41, 61], range(256), "right")
 _UNSEEN_PAIR = 19  # in place of `_pair_kind`, for a card that lies on an unseen one
 
@@ -58,11 +66,14 @@ _UNDER, _OVER, _ROW = _rows.add(_PAIRS), _rows.add(_PAIRS), _rows.add(_BUCKETS)
 _LOWER_IN_SUIT = _rows.add(13)
 _RUN, _RUN_BELOW = _rows.add(3 * 8), _rows.add(13)
 _UNSEEN_BELOW, _LOWEST_BELOW, _SUIT_BELOW = _rows.add(8), _rows.add(26), _rows.add(2)
+_COVERED_BY, _COVERS = _rows.add(_BUCKETS), _rows.add(_BUCKETS)
+_ITS_LINES, _ITS_LINES_FILLED = _rows.add(2 * _TOTALS), _rows.add(8 * 8)
+_RELATIVES_IN_THE_WAY = _rows.add(5 * 4 * 4)
 # The statuses of its relatives: by rank (the same, one up, one down, totalling 13, and round the
 # corner from king to ace), and by suit (the same, the same colour, the other colour).
 _SAME, _UP, _DOWN, _THIRTEEN, _CORNER = range(5)
 _RELATIVES = _rows.add(5 * 3 * STATUSES)
-_OWN_FEATURES, _RELATIVE_FEATURES = 13, 4 * 4
+_OWN_FEATURES, _RELATIVE_FEATURES = 18, 4 * 4
 CARD_FEATURES = _OWN_FEATURES + _RELATIVE_FEATURES
 NODE_ROWS = _rows.total
 
@@ -71,10 +82,10 @@ _ROUTE, _TARGET, _MOVED = _rows.add(2 * _PILES**2), _rows.add(_PAIRS), _rows.add
 _CHANGE = _rows.add(_PAIRS * _PAIRS)
 _TO_INDEX, _TO_PLACE = _rows.add(_BUCKETS), _rows.add(_BUCKETS)
 # Of a place that the player chooses in a row: along the row, and then across the rows.
-_IN_LINE, _LINE_ENDS = _rows.add(2 * 14), _rows.add(2 * 9 * 7)
-_MOST_IN_LINE = 6
-MOVE_FEATURES, MOVE_ROWS = 6 + 2 * (_MOST_IN_LINE + 2), _rows.total
+_LINE_TOTAL, _LINE_FILLED, _ADDED = _rows.add(2 * _TOTALS), _rows.add(2 * _BUCKETS), _rows.add(11)
+MOVE_FEATURES, MOVE_ROWS = 11, _rows.total
 
+_RED = 0x6666666666666
 
 # For two suits, in the order CDHS: 0 for the same, 1 for the same colour, and 2 for the other.
 _SUIT_KINDS = np.array([[0, 2, 2, 1], [2, 0, 1, 2], [2, 1, 0, 2], [1, 2, 2, 0]])
@@ -174,6 +185,31 @@ def _describe_column(table: CardTable, card: Words, out: Words) -> None:
 
 
 @inlined
+def _describe_row(table: CardTable, card: Words, out: Words) -> None:
+    """How deep the card lies among the rows, and the two lines through it."""
+    out[0] = _COVERED_BY + _BUCKET[count(card[OVER])]
+    out[1] = _COVERS + _BUCKET[count(card[UNDER])]
+    filled = 0
+    for across in range(2):
+        line = table.lines[across, min(card[INDEX + across], LINES - 1)]
+        out[2 + across] = _ITS_LINES + _TOTALS * across + min(line[PIPS], _TOTALS - 1)
+        filled = 8 * filled + min(line[FILLED], 7)
+    out[4], out[5] = _ITS_LINES_FILLED + filled, _ROW + _BUCKET[card[INDEX]]
+
+
+@inlined
+def _describe_covers(card: Words, out: Words) -> None:
+    """How many of each kind of relative lie over the card, and how many under it."""
+    rank, other_colour = card[RANK], _RED if _SUIT_KINDS[card[SUIT], 1] == 2 else ~_RED
+    up = of_rank(rank + 1)
+    kinds = of_rank(rank), up, up & other_colour, of_rank(rank - 1), of_rank(11 - rank)
+    for kind in range(len(kinds)):
+        over, under = count(card[OVER] & kinds[kind]), count(card[UNDER] & kinds[kind])
+        if over + under:
+            out[kind] = _RELATIVES_IN_THE_WAY + 16 * kind + 4 * min(over, 3) + min(under, 3)
+
+
+@inlined
 def describe_card(table: CardTable, card: Words, out: Words) -> None:
     for feature in range(_OWN_FEATURES):
         out[feature] = 0
@@ -187,37 +223,15 @@ def describe_card(table: CardTable, card: Words, out: Words) -> None:
     out[5] = _OVER + _pair_kind(table, card, neighbour(table, card, 1, 0))
     out[6] = _LOWER_IN_SUIT + lower
     if pile == view.IN_ROW:
-        out[7] = _ROW + _BUCKET[card[INDEX]]
+        _describe_row(table, card, out[7:])
     if pile == view.IN_COLUMN:
-        _describe_column(table, card, out[8:])
+        _describe_column(table, card, out[7:])
+    _describe_covers(card, out[13:])
     name = 4 * rank + suit
     for relative in range(_RELATIVE_FEATURES):
         first = _RELATIVE_ROWS[name, relative]
         status = table.nearest[_RELATIVE_NAMES[name, relative]]
         out[_OWN_FEATURES + relative] = first + status if first else 0
-
-
-@kernel
-def _describe_line(table: CardTable, move: Words, across: int, out: Words) -> None:
-    """The ranks of the unbroken line of known cards that the move makes, and how it ends."""
-    length, ends = 0, 0
-    for way in (-1, 1):
-        index, place, end = move[3], move[4], -1
-        while end < 0:
-            index, place = index + way * across, place + way * (1 - across)
-            is_inside = 0 <= index < 32 and 0 <= place < 256
-            row = table.grid[move[2], index + 1, place + 2] if is_inside else NO_CARD
-            if row == NO_CARD or length == _MOST_IN_LINE:
-                end = 0 if is_inside else 1
-            elif not table.cards[row, KNOWN]:
-                end = 2
-            else:
-                out[2 + length] = _IN_LINE + 14 * across + table.cards[row, RANK]
-                length += 1
-        ends = 3 * ends + end
-    is_known = move[0] != NO_CARD and table.cards[move[0], KNOWN] != 0
-    out[0] = _IN_LINE + 14 * across + (table.cards[move[0], RANK] if is_known else 13)
-    out[1] = _LINE_ENDS + 7 * (9 * across + ends) + length
 
 
 @inlined
@@ -243,5 +257,9 @@ def describe_move(table: CardTable, move: Words, out: Words, nodes: Words) -> No
     if to_place >= 0:
         out[4] = _TO_INDEX + _BUCKET[max(0, min(to_index, 255))]
         out[5] = _TO_PLACE + _BUCKET[min(to_place, 255)]
+        added = 0 if row == NO_CARD else pips(table.cards[row])
+        out[6] = _ADDED + added
         for across in range(2):
-            _describe_line(table, move, across, out[6 + across * (_MOST_IN_LINE + 2) :])
+            line = table.lines[across, max(0, min(move[3 + across], LINES - 1))]
+            out[7 + across] = _LINE_TOTAL + _TOTALS * across + min(line[PIPS] + added, _TOTALS - 1)
+            out[9 + across] = _LINE_FILLED + _BUCKETS * across + _BUCKET[min(line[FILLED], 255)]
