@@ -14,7 +14,7 @@ from solitaire_agents.network import lanes, scoring
 from solitaire_agents.network.archive import read_archive
 from solitaire_agents.network.encoder import features_for
 from solitaire_envs.compiled import kernel
-from tests.support import CLI, GAMES, game_of, run_python, wait_for
+from tests.support import CLI, GAMES, game_of, make, run_python, wait_for
 
 TINY = {"algo": "reinforce", "games": 16, "checkpoint_steps": 5000, "validation_deals": 10}
 ENV = "KlondikeForwardDrawOne-v0"
@@ -86,6 +86,14 @@ def test_it_learns_every_game(tmp_path, name):
     trained, random = bench(name, [run, "random"], 100, options=options).agents
     gains = [each.mean_scores["progress"] + each.win_rate.value for each in (trained, random)]
     assert gains[0] > gains[1] + 0.03
+
+
+def test_a_new_crossword_network_keeps_its_reserve(tmp_path):
+    settings = TINY | {"steps": 1, "learning_rate": 1e-9, "validation_deals": 1}
+    agent, env = train(tmp_path, "Crossword-v0", **settings).agent, make("Crossword-v0")
+    observation, mask = env.reset(seed=0)[0], env.unwrapped.action_masks()
+    odds = np.exp(agent.evaluate(observation[None], mask[None])[0][0]) * mask
+    assert odds[49:98].sum() < odds[:49].sum() / 4 and mask[49:98].sum() > 4 * mask[:49].sum()
 
 
 @pytest.mark.parametrize(("tries", "name"), [(1, "entropy"), (1, "gamma"), (6, "gae_lambda")])

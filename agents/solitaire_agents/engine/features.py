@@ -57,7 +57,7 @@ class Features:
     featureless_kind: bool = False
     """Whether one more kind, numbered `kinds`, has a single row of weights for all its features."""
     rare_rows: range = range(0)
-    """Under PPO and DQN, a new network seldom tries the moves that have one of these rows."""
+    """A new network seldom tries the moves that have one of these rows."""
     skim: Callable[[Words, Words, Bytes], bool] | None = None
     """(state, space, observation): a quicker `unpack`, of just what the features read. The kernels
     must then be safe on whatever it makes of any bytes, and on any action."""

@@ -8,6 +8,7 @@ from solitaire_agents.learning.algorithms.reinforce.gradient import CRITIC_ROWS
 from solitaire_agents.network.lanes import WIDTH
 from solitaire_agents.network.scoring import PackedNetwork, new_network
 from solitaire_agents.network.table import (
+    FIRST_OUT,
     SECOND_LAYER,
     actor_arrays,
     actor_rows,
@@ -32,6 +33,8 @@ class Weights:
         # Embeddings start at zero, so that a feature never met counts for nothing.
         named = self._actor[features.rows : features.rows + SECOND_LAYER + width, :width]
         named[:], named[0] = rng.normal(0, width**-0.5, named.shape), 0.1
+        if features.rare_rows:  # one unit starts out lowering their logits by 4
+            self._actor[features.rare_rows, 0], named[FIRST_OUT, 0] = 2.0, -2.0
         if with_critic:
             self._critic[:-CRITIC_ROWS, :width] = rng.normal(
                 0, 0.02, (features.position_rows, width)
