@@ -1,10 +1,13 @@
 """Longer runs of `train --algo expert`."""
 
 import multiprocessing
+import os
 import shutil
+import signal
 
 import numpy as np
 import pytest
+from distributed import LocalCluster
 
 from solitaire_agents import bench, make_agent
 from solitaire_agents.learning import train
@@ -64,6 +67,24 @@ def test_a_run_is_the_same_if_resumed_or_shared_among_workers_that_die(tmp_path)
     runs = [read_archive(tmp_path / name / "latest.npz") for name in ("whole", "resumed", "shared")]
     assert len({run.digest() for run in runs}) == 1
     assert killed and "value.actor.embedding" in runs[0].arrays
+
+
+def test_a_run_is_the_same_on_a_cluster_that_loses_a_worker(tmp_path):
+    settings = SMALL | {"steps": 1000, "checkpoint_steps": 300, "rollouts": 8}
+    quiet = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    local = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": quiet}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster:
+        pids = [next(iter(cluster.workers.values())).pid]
+
+        def kill_a_worker_once(row):
+            if pids:
+                os.kill(pids.pop(), signal.SIGKILL)
+
+        shared = {"scheduler": cluster.scheduler_address, "on_checkpoint": kill_a_worker_once}
+        run = train(tmp_path / "shared", "Golf-v0", **shared, **settings)
+    alone = train(tmp_path / "alone", "Golf-v0", **settings)
+    assert len({read_archive(each / "latest.npz").digest() for each in (run, alone)}) == 1
+    assert len(run.history) > 1 and not pids
 
 
 def test_the_card_network_learns_from_a_search_that_it_guides(tmp_path):
