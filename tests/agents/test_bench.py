@@ -209,7 +209,7 @@ def test_other_folders_are_refused_and_left_alone(tmp_path):
         bench(ENV, ["random"], 3, tmp_path)
 
 
-@pytest.mark.slow
+@pytest.mark.heavy
 def test_a_cluster_survives_losing_a_worker(tmp_path):
     distributed = pytest.importorskip("distributed")
     psutil = pytest.importorskip("psutil")

@@ -169,7 +169,7 @@ def test_a_retrained_scorer_plays(run):
     )
 
 
-@pytest.mark.slow
+@pytest.mark.heavy
 def test_speed_says_when_a_peer_is_missing(run, monkeypatch):
     monkeypatch.setattr("solitaire_agents.speed.timing.find_spec", lambda name: None)
     output = run("speed --only engine --seconds 0")

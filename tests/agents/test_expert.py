@@ -30,6 +30,7 @@ def games(env, **options):
     return [play(agent, env, deal)[1] for deal in range(3)]
 
 
+@pytest.mark.heavy
 def test_the_policy_and_its_critic_learn_from_the_search(tmp_path):
     settings = SMALL | {"steps": 8000, "checkpoint_steps": 4000, "width": 32, "epochs": 4}
     rows = rows_of(tmp_path, "FreeCellForward-v0", **settings, learning_rate=0.01, gamma=1.0)
@@ -81,6 +82,7 @@ def test_a_mistake_is_found_before_anything_is_written(tmp_path, name, settings,
     assert not (tmp_path / "run").exists()
 
 
+@pytest.mark.heavy
 def test_the_released_commands_write_value_files_that_the_search_takes(tmp_path):
     judging.main(tmp_path / "a.npz", FORWARD, 128)
     self_play.main(tmp_path / "b.npz", suits=1, games=4, positions=30)

@@ -23,7 +23,7 @@ def test_the_heuristic_beats_the_published_ones():
     assert win_rate("heuristic", make("KlondikeForwardDrawOne-v0"), 200) > 0.55
 
 
-@pytest.mark.slow
+@pytest.mark.heavy
 def test_search_improves_on_its_own_network():
     env = make("KlondikeForward-v0")
     assert (

@@ -64,7 +64,7 @@ def test_the_vec_env_plays_as_single_games_do(name):
             assert ours.reset_infos[game]["deal"] == theirs.reset_infos[game]["deal"]
 
 
-@pytest.mark.parametrize("where", ["here", pytest.param("subprocesses", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("where", ["here", pytest.param("subprocesses", marks=pytest.mark.heavy)])
 def test_stock_maskable_ppo_trains_with_no_wrapper(where):
     name = "solitaire_envs:Solitaire/Klondike-v0"
     if where == "here":

@@ -134,7 +134,7 @@ def test_it_needs_no_torch(tmp_path):
     assert run_python("-c", code, tmp_path).strip() == "False"
 
 
-@pytest.mark.slow
+@pytest.mark.heavy
 def test_a_killed_group_carries_on_and_is_one_result(tmp_path):
     group, settings = tmp_path / "group", TINY | {"steps": 400_000, "checkpoint_steps": 20_000}
     flags = [word for name, value in settings.items() for word in ("--set", f"{name}={value}")]

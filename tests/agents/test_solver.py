@@ -123,7 +123,7 @@ def test_the_agent_wins_the_winnable_deals(moves):
         assert play(agent, env, deal)[0] == (solve(deal, 1).verdict == "winnable")
 
 
-@pytest.mark.slow
+@pytest.mark.heavy
 @pytest.mark.parametrize("name", ["Golf", "Pyramid", "FreeCell"])
 def test_it_decides_what_other_solvers_decide(name):
     with outside_file(f"{name.lower()}_verdicts.csv", "games").open() as file:

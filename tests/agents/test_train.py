@@ -36,7 +36,9 @@ def weights(folder):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("algo", "steps"), [("ppo", 150_000), ("dqn", 100_000)])
+@pytest.mark.parametrize(
+    ("algo", "steps"), [("ppo", 150_000), pytest.param("dqn", 100_000, marks=pytest.mark.heavy)]
+)
 def test_it_learns_klondike(tmp_path, algo, steps):
     settings = {"games": 128, "batch_size": 512} if algo == "ppo" else {}
     train(tmp_path, algo=algo, steps=steps, validation_deals=50, **settings)

@@ -140,6 +140,7 @@ def test_the_suite_carries_on_where_it_stopped(tmp_path):
         train(tmp_path / "other", ENV, suite=True)
 
 
+@pytest.mark.heavy
 def test_dask_workers_need_no_shared_folder_and_check_their_own_device(tmp_path, monkeypatch):
     distributed = pytest.importorskip("distributed")
     monkeypatch.setattr(members, "_is_shared", lambda member: False)

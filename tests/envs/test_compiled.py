@@ -79,13 +79,13 @@ def test_editing_an_enum_or_a_large_array_never_leaves_stale_code(tmp_path):
         assert int(run_python("-B", "-c", "import outer", cwd=tmp_path)) == member + middle
 
 
-@pytest.mark.slow
+@pytest.mark.heavy
 def test_the_rules_hold_with_compilation_off():
     tests = ["tests/envs/test_against_reference.py", "-k", "random_games"]
     assert "passed" in run_python(*PYTEST, *tests, NUMBA_DISABLE_JIT=1)
 
 
-@pytest.mark.slow
+@pytest.mark.heavy
 def test_the_kernels_hold_under_bounds_checks():
     tests = ["tests/envs/test_against_reference.py", "tests/agents/test_every_agent.py"]
     chosen = ["-k", "random_games or garbage"]

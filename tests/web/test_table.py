@@ -47,7 +47,7 @@ def make_move(page, view, move, how):
             tap(page, point(element))
 
 
-@pytest.mark.parametrize("screen", SCREENS)
+@pytest.mark.parametrize("screen", [pytest.param("desktop", marks=pytest.mark.heavy), "phone"])
 @pytest.mark.parametrize("name", [n.replace("Spider", "SpiderOneSuit") for n in GAMES])
 def test_a_game_is_played_to_a_win(browser, address, name, screen):
     env = make(name)
