@@ -8,7 +8,7 @@ import pytest
 
 from solitaire_agents import make_agent
 from tests.support import CLI, GAMES, make, play
-from tests.web.browsing import SCREENS, after, drag, link, pile, point, scrolls_sideways, tap, visit
+from tests.web.browsing import after, drag, link, pile, point, scrolls_sideways, tap, visit
 
 pytestmark = pytest.mark.slow
 
