@@ -1,5 +1,6 @@
 """The suite's score, and checking a folder of results."""
 
+import dataclasses
 import json
 import re
 import shutil
@@ -10,6 +11,7 @@ import pytest
 from solitaire_agents import bench, compare, suite, verify
 from solitaire_agents.benchmark import read_records
 from solitaire_agents.benchmark.suites.scoring import agent_result
+from solitaire_agents.benchmark.tables import description
 from solitaire_agents.cli import main
 from solitaire_agents.support.suites import TASKS
 from tests.agents.custom_agents import Seeded, first_legal
@@ -54,6 +56,10 @@ def test_a_claimed_score_is_checked_against_the_games(played, tmp_path, capsys):
     with pytest.raises(SystemExit) as ending:
         main(["verify", str(folder)])
     assert not ending.value.code and "all 32 games replay" in capsys.readouterr().out
+    scores = np.load(played[0] / "scores.npz")["file"]
+    np.savez(folder / "scores.npz", another=scores)
+    with pytest.raises(ValueError, match=r"scores.npz is of \['another'\]"):
+        verify(folder)
     claim = json.loads((folder / "suite.json").read_text())
     claim["agents"][0]["score"]["value"] += 0.01
     (folder / "suite.json").write_text(json.dumps(claim))
@@ -87,6 +93,10 @@ def test_a_trained_suites_folder_stands_for_its_run_of_each_task(tmp_path):
     assert whole.mean_moves == alone.mean_moves
     with pytest.raises(ValueError, match="has no run for"):
         suite([tmp_path], 3)
+    with pytest.raises(ValueError, match="not a folder of results"):
+        verify(tmp_path)
+    with pytest.raises(ValueError, match="has a run for each task"):
+        bench(task, [f"search:scorer={tmp_path}"], 1)
 
 
 def simulate(seeds, spread, trials):
@@ -140,3 +150,8 @@ def test_an_edited_benchmark_does_not_verify(tmp_path, name, pattern, new, cause
     (tmp_path / name).write_text(re.sub(pattern, new, text, count=1), "utf-8")
     with pytest.raises(ValueError, match=cause):
         verify(tmp_path)
+
+
+def test_a_game_without_options_is_described_without_brackets():
+    summary = dataclasses.replace(bench("Golf-v0", ["random"], 2), options={})
+    assert description(summary).startswith("Solitaire/Golf-v0, deals")

@@ -57,9 +57,8 @@ def name_of(result: AgentResult, summary: Summary) -> str:
 
 def description(summary: Summary) -> str:
     options = ", ".join(f"{name}={value}" for name, value in summary.options.items())
-    return (
-        f"{summary.env_id} ({options}), {summary.deal_set}, one attempt each, seed {summary.seed}"
-    )
+    game = f"{summary.env_id} ({options})" if options else summary.env_id
+    return f"{game}, {summary.deal_set}, one attempt each, seed {summary.seed}"
 
 
 def text_tables(summary: Summary) -> list[TextTable]:

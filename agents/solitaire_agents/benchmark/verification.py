@@ -19,6 +19,7 @@ from solitaire_agents.benchmark.suites import scoring
 from solitaire_agents.benchmark.suites.scoring import SuiteResult
 from solitaire_agents.benchmark.summary import Summary
 from solitaire_agents.engine.referee import wins_on_the_table
+from solitaire_agents.support.blame import printable
 from solitaire_agents.support.csv_files import as_cell
 from solitaire_agents.support.environments import step_limit_of
 from solitaire_agents.support.suites import TASKS, task_folder
@@ -50,12 +51,13 @@ def verify(results: str | os.PathLike[str]) -> Verification:
     folder = Path(results)
     if (folder / records.GAMES).exists():
         return _verify_benchmark(folder)
-    if not any(task_folder(folder, task).is_dir() for task in TASKS):
+    if not any((task_folder(folder, task) / records.GAMES).exists() for task in TASKS):
         raise ValueError(f"{folder} is not a folder of results from bench or suite")
-    claimed = scoring.FORMAT.read(_claim(folder / suite_files.RESULT), folder, _Claim)[0]
+    path = folder / suite_files.RESULT
+    claimed = scoring.FORMAT.read(_claim(path), path, _Claim)[0]
     games = sum(_verify_benchmark(task_folder(folder, task)).games for task in TASKS)
     result = scoring.read_suite(folder)
-    _compare(folder / suite_files.RESULT, claimed, result.as_json())
+    _compare(path, claimed, result.as_json())
     _compare_rows(folder / suite_files.SPREADSHEET, suite_files.spreadsheet_rows(result))
     _compare_arrays(folder / suite_files.ARRAYS, result)
     return Verification(games, result)
@@ -161,7 +163,10 @@ def _compare_arrays(path: Path, result: SuiteResult) -> None:
     if path.is_file():
         try:
             with np.load(path, allow_pickle=False) as arrays:
-                claimed = [arrays[name].tolist() for name in arrays.files]
+                claimed = {name: arrays[name].tolist() for name in arrays.files}
         except Exception as error:  # a flipped bit can make NumPy raise almost anything
             raise ValueError(f"{path} is damaged: {error}") from None
-        _compare(path, claimed, [each.runs for each in result.agents])
+        actual = {printable(each.agent): each.runs for each in result.agents}
+        if claimed.keys() != actual.keys():
+            raise ValueError(f"{path} is of {list(claimed)}, and the games are of {list(actual)}")
+        _compare(path, [claimed[name] for name in actual], list(actual.values()))

@@ -7,7 +7,7 @@ from typing import Any
 
 from solitaire_agents.kit import has_rules_of, kit_for
 from solitaire_agents.network.archive import Archive, read_archive
-from solitaire_agents.support import groups
+from solitaire_agents.support import groups, suites
 from solitaire_envs import Game
 
 BEST = "best.npz"
@@ -18,6 +18,11 @@ _GENERAL_WEIGHTS = Path(__file__).parent / "weights"
 
 def weights_file(path: Path) -> Path:
     """The file that a run folder, or a file's own path, stands for."""
+    if suites.is_suite(path):
+        raise ValueError(
+            f"{path} has a run for each task, and only bench and suite take it whole: name one, "
+            f"as {suites.task_folder(path, next(iter(suites.TASKS)))}"
+        )
     if groups.is_group(path):
         first = groups.member(path, groups.read_seeds(path)[0])
         raise ValueError(
