@@ -74,6 +74,12 @@ def test_the_endings_match_a_count_move_by_move(tmp_path):
     }
 
 
+def test_a_risk_that_the_solver_cannot_decide_is_not_called_certain():
+    game = make("Golf-v0").unwrapped.game
+    state = game.deal_state(0)
+    assert losses.risk_of(game, state, game.observe(state)[1].argmax(), 1, 0) is None
+
+
 def test_the_interval_allows_for_games_that_differ():
     rng, covered = np.random.default_rng(0), 0
     for _ in range(400):

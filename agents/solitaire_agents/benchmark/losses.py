@@ -64,21 +64,32 @@ def ending_of(game: Game, record: Record, budget: int | None) -> str:
     if first == 0:
         return BAD_DEAL
     risk = risk_of(game, states[first - 1], actions[first - 1], budget, record.number)
+    if risk is None:
+        return UNDECIDED
     return CERTAIN if risk == 1 else LIKELY if risk >= 0.5 else UNLIKELY if risk >= 0.1 else UNLUCKY
 
 
-def risk_of(game: Game, state: Words, action: int, budget: int | None, seed: int) -> float:
+def risk_of(game: Game, state: Words, action: int, budget: int | None, seed: int) -> float | None:
     """Of the arrangements of the unseen cards that can be won, the share that `action` loses.
 
     The real one is known to be such a loss. It counts only where no sample can be won.
+    The risk is None if more samples are undecided than are known to be winnable.
     """
     samples = game.sample_states([game.observe(state)[0]] * SAMPLES, seed)
     samples, copies = np.unique(samples, axis=0, return_counts=True)
-    children, kept, lost = game.step_states(samples, [action] * len(samples)).states, 0, 0
+    children = game.step_states(samples, [action] * len(samples)).states
+    kept = lost = undecided = 0
     for sample, child, weight in zip(samples, children, copies.tolist(), strict=True):
         verdict = decide(game, child, budget).verdict
         if verdict == "winnable":
             kept += weight
-        elif verdict == "unwinnable" and decide(game, sample, budget).verdict == "winnable":
+            continue
+        if verdict == "unwinnable":
+            verdict = decide(game, sample, budget).verdict
+        if verdict == "winnable":
             lost += weight
+        elif verdict == "unknown":
+            undecided += weight
+    if undecided > kept + lost:
+        return None
     return lost / (lost + kept) if kept else 1.0
