@@ -9,7 +9,8 @@ import pytest
 
 from solitaire_envs import make_game
 from solitaire_envs.cards import NAMES
-from solitaire_envs.game.card_view import FEATURES, PILES, TABLE
+from solitaire_envs.game.card_moves import resolve_moves
+from solitaire_envs.game.card_view import ANY, FEATURES, PILES, TABLE, Move
 from solitaire_envs.golf import Golf
 from tests.support import GAMES, VARIANTS, game_of, label, make, make_vec, pick_all, random_game
 
@@ -155,3 +156,9 @@ def test_an_observation_that_a_game_lacks_is_refused():
         make("Golf-v0", observation="card")
     with pytest.raises(ValueError, match="Plain has no `card_view`"):
         Plain(observation="cards")
+
+
+@pytest.mark.parametrize("move", [Move(52), Move(0, ANY), Move(0, len(PILES))])
+def test_a_move_that_names_no_card_or_no_pile_is_refused(move):
+    with pytest.raises(ValueError, match="the move of action 0"):
+        resolve_moves((move,), np.zeros((1, 53 * len(FEATURES)), np.uint8), [[True]])

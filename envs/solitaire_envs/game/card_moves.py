@@ -7,7 +7,7 @@ import numpy as np
 
 from solitaire_envs.arrays import Bytes, Words
 from solitaire_envs.compiled import inlined, kernel
-from solitaire_envs.game.card_view import ANY, FEATURES, NOWHERE, Move
+from solitaire_envs.game.card_view import ANY, FEATURES, NOWHERE, PILES, Move
 
 _WIDTH = len(FEATURES)
 _PILE, _INDEX, _PLACE, _ABOVE = map(FEATURES.index, ("pile", "index", "place", "above"))
@@ -63,6 +63,8 @@ def _as_array(moves: tuple[Move, ...], cards: int) -> Words:
     for action, move in enumerate(moves):
         if not (ANY <= move.card < cards and ANY <= move.other < cards):
             raise ValueError(f"the move of action {action} names a row outside the deck: {move}")
+        if not 0 <= move.to_pile < len(PILES):
+            raise ValueError(f"the move of action {action} goes to no kind of pile: {move}")
     return np.array(moves, np.int64)
 
 
