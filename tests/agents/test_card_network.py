@@ -149,6 +149,17 @@ def test_a_run_plays_any_id_of_its_game_and_guides_the_search(tmp_path):
         assert (result.mean_moves, result.failure) == (6, None)
 
 
+def test_distilling_refuses_to_average_a_score_with_other_games(tmp_path):
+    with pytest.raises(ValueError, match="KlondikeForwardVegas-v0 plays for vegas"):
+        train(
+            tmp_path,
+            "Golf-v0",
+            algo="distil",
+            policy="cards",
+            other_games="KlondikeForwardVegas-v0",
+        )
+
+
 def test_distilling_teaches_one_network_two_games(tmp_path, monkeypatch):
     settings = {"games": 32, "batch_size": 64, "validation_deals": 30, "learning_rate": 0.005}
     settings |= {"algo": "distil", "policy": "cards", "other_games": "Golf-v0", "steps": 6000}

@@ -14,7 +14,7 @@ from solitaire_agents.learning.plan import Plan
 from solitaire_agents.learning.settings import Count, Fraction, Settings, Weight
 from solitaire_agents.learning.validation import validate
 from solitaire_agents.network.archive import Archive
-from solitaire_agents.network.catalog import ANY_GAME
+from solitaire_agents.network.catalog import ANY_GAME, plays_for_a_score
 from solitaire_agents.network.player import NetworkAgent
 from solitaire_agents.network.protocol import as_network
 from solitaire_agents.players.catalog import agent_names, make_agent
@@ -141,7 +141,13 @@ class Distil(TorchAlgorithm):
     @classmethod
     def check(cls, plan: Plan, device: str) -> None:
         super().check(plan, device)
-        for each in _plans(plan):
+        plans = _plans(plan)
+        for each in plans:
+            if len(plans) > 1 and plays_for_a_score(each.reward):
+                raise ValueError(
+                    f"{short_id(each.env_id)} plays for {each.reward}, and checkpoints of several "
+                    "games are compared by their wins: train it without other_games"
+                )
             _Task(each)
 
     def update(self, done: int, total: int, most: int) -> Update:
