@@ -212,9 +212,11 @@ class SearchAgent:
     def _race(self, root: Root, lines: list[Line], rollouts: int) -> tuple[Line, Doubles]:
         rows, seed = padded([line.moves for line in lines]), self._new_seed()
         self.guidance.forget_orders()
+        unit = self._unit()
 
         def play(alive: Words, first: int, samples: int) -> Doubles:
-            return self._play_out(root, rows[alive], self._terms(root, seed, first), first, samples)
+            terms = self._terms(root, seed, first)
+            return self._play_out(root, rows[alive], terms, first, samples) / unit
 
         winner, behind = race(
             play,
@@ -225,7 +227,7 @@ class SearchAgent:
             is_settled=root.unseen <= 1 and self.guidance.is_guided,
             is_score=self.guidance.rollout_score != 0,
         )
-        return lines[winner], behind
+        return lines[winner], behind * unit
 
     def _play_out(self, root: Root, rows: Words, terms: Terms, first: int, samples: int) -> Doubles:
         """A result for each sample and line."""
@@ -255,6 +257,10 @@ class SearchAgent:
             score=self.guidance.rollout_score,
             bonus=self.guidance.bonus,
         )
+
+    def _unit(self) -> float:
+        """How far apart the results of a race tend to lie, where a win and a loss are 1 apart."""
+        return 1.0
 
     def _handicap(self, line: Line) -> float:
         """What a line must make up in the race, however many the samples."""

@@ -23,7 +23,7 @@ KIT = Kit(
     features=(FEATURES,),
     folder=Path(__file__).parent,
     interchangeable=("relaxed", "patience", "thoughtful"),
-    search=SearchSettings(lines=8, backtracks=0, prior=0.03, depth=2500, negligible=0.001),
+    search=SearchSettings(lines=16, backtracks=0, prior=0.03, depth=2500, negligible=0.001),
     solver=decide,
     solver_budget=10_000_000,
     references=_references,

@@ -1,13 +1,12 @@
 """Spider's search. Lines are long and many, so a best-first tree lists them by their values."""
 
 import functools
-from collections import Counter
 from typing import Any
 
 import numpy as np
 
 from solitaire_agents.games.spider.evaluation import ROWS, VERSION
-from solitaire_agents.games.spider.planner import ROLLOUT_POSITIONS, Planner
+from solitaire_agents.games.spider.planner import ROLLOUT_POSITIONS, Planner, chance_of
 from solitaire_agents.games.spider.value_learning import SpiderValues
 from solitaire_agents.network.archive import Archive
 from solitaire_agents.network.catalog import shipped_archive
@@ -20,13 +19,17 @@ from solitaire_agents.planning.rollouts import Terms
 from solitaire_agents.planning.search import Decision, SearchAgent, decision_for
 from solitaire_agents.planning.values import check_shapes
 from solitaire_envs.arrays import Bytes, Doubles, Floats, Words
-from solitaire_envs.spider import Spider, rules
+from solitaire_envs.spider import Spider
 from solitaire_envs.spider.actions import DEAL, split
 from solitaire_envs.support.checks import whole_number
 
 DEFAULT_POSITIONS = 20_000
-_LISTED = 64  # the tree's best lines, from which the race takes some that differ
-_ALIKE = 3  # the most in a race that turn a card in the same column
+_POSITIONS_A_ROLLOUT = {1: 20, 2: 40, 4: 40}
+"""By suits: `positions` over this is the default `rollouts`. One suit leaves few games in doubt."""
+_LISTED = 400  # the tree's best lines, from which the race takes some that differ
+_FEWEST_ROLLOUTS = 4 * FIRST_SAMPLES
+_SPREAD = 0.25  # of rival rollouts' values, in logits, where wins and losses would span 1
+_TRUST = 0.3  # the weight of the tree's own values, beside the rollouts'
 _LOGITS_A_VALUE = 25.0  # the scale of a race's logits, where wins and losses are equally likely
 
 
@@ -52,21 +55,15 @@ class TreeGuidance(Guidance):
     def play_out(self, state: Words, nodes: Words, lines: Words, terms: Terms, at: int) -> Doubles:
         if self.scorer:
             return super().play_out(state, nodes, lines, terms, at)
-        simulator, world = self.guide.simulator, self.guide.context.world
-        score = simulator.score_kernel(self.reward) if terms.score else None
-        results, actions = np.empty((len(nodes), len(lines))), lines.tolist()
-        assert simulator.arrange
+        score, world = self.guide.simulator.score_kernel(self.reward), self.guide.context.world
+        results = np.empty((len(nodes), len(lines)))
         for sample, node in enumerate(nodes):
-            simulator.arrange(node, world, terms.seed, at + sample)
-            for index, line in enumerate(actions):
-                end = node.copy()
-                for action in line:
-                    if action >= 0:
-                        rules.play(end, action)
-                chance = self._planner.play_on(end, terms.horizon)[1]
-                results[sample, index] = (
-                    score(end, world) + terms.bonus * chance if score else chance
-                )
+            ends, chances = self._planner.roll_out(
+                node, lines, terms.horizon, terms.seed, at + sample
+            )
+            if terms.score and score:
+                chances = terms.bonus * chances + [score(end, world) for end in ends]
+            results[sample] = chances
         return results
 
     def _scorer_for(self, given: Any) -> Scorer:
@@ -88,7 +85,7 @@ class TreeGuidance(Guidance):
 
 
 class LineSearch(SearchAgent):
-    """Plays the best line among `positions`. With `rollouts`, the best few race first."""
+    """Lists the best lines among `positions`, and races them."""
 
     guidance_class = TreeGuidance
     plans_from_forced_moves = True
@@ -109,7 +106,11 @@ class LineSearch(SearchAgent):
         if evaluation is not None and value_network is not None:
             raise ValueError("evaluation is another name for value_network: give only one")
         self._positions = whole_number("positions", positions, 1, 1_000_000)
-        rollouts = 0 if rollouts is None and scorer is None else rollouts
+        if rollouts is None and scorer is None:
+            rollouts = self._positions // _POSITIONS_A_ROLLOUT[game.suits]
+            rollouts = rollouts if rollouts >= _FEWEST_ROLLOUTS else 0
+        self._slope = 0.25
+        """Of the chance of winning against its logit, in the present decision."""
         value_network = value_network if evaluation in (None, "") else evaluation
         super().__init__(game, seed, rollouts, scorer, value_network, evaluations, reward)
         self._options["positions"] = positions
@@ -136,20 +137,38 @@ class LineSearch(SearchAgent):
         found = self._planner.best_lines(root.node, root.allowed, listed)
         lines = [Line(found[0][0] - value, tuple(line), tuple(line)) for value, line in found]
         priors = {line.moves[0]: -_LOGITS_A_VALUE * line.cost for line in reversed(lines)}
-        with self.guidance.allowance(root, self._rollouts) as rollouts:
-            if rollouts and len(lines) > 1 and root.unseen > 1:
+        if self._races_values and found:
+            chance = chance_of(abs(found[0][0]))
+            self._slope = chance * (1 - chance)
+        with self.guidance.allowance(root, self._rollouts_for_the_stakes()) as rollouts:
+            if rollouts and root.unseen > 1 and len(rivals := _varied(lines)) > 1:
                 wanted = max(2, min(self._settings.lines, rollouts // (2 * FIRST_SAMPLES)))
-                return decision_for(*self._choose(root, _varied(lines)[:wanted], rollouts), priors)
+                return decision_for(*self._choose(root, rivals[:wanted], rollouts), priors)
         first = tuple(np.flatnonzero(root.allowed)[:1].tolist())
         return decision_for(lines[0].moves if lines else first, priors, {})
 
+    @property
+    def _races_values(self) -> bool:
+        """Whether rollouts end in the tree's values, which differ far less than wins and losses."""
+        return self.guidance.has_values and not self.guidance.scorer
+
+    def _rollouts_for_the_stakes(self) -> int:
+        """Little can be gained in a game that is nearly won or lost."""
+        share = int(self._rollouts * (4 * self._slope) ** 0.6)
+        return share if share >= min(_FEWEST_ROLLOUTS, self._rollouts / 2) else 0
+
+    def _unit(self) -> float:
+        return _SPREAD * self._slope if self._races_values else 1.0
+
+    def _handicap(self, line: Line) -> float:
+        return _TRUST * line.cost / _SPREAD if self._races_values else 0.0
+
 
 def _varied(lines: list[Line]) -> list[Line]:
-    """The best lines tend to be small changes to one idea, so only a few of each kind are kept."""
-    kept, kinds = [], Counter[int]()
+    """The best lines tend to be small changes to one idea. So one is kept of each length, for each
+    column that a card is turned in."""
+    kinds: dict[tuple[int, int], Line] = {}
     for line in lines:
-        kind = -1 if line.moves[-1] == DEAL else split(line.moves[-1])[0]
-        kinds[kind] += 1
-        if kinds[kind] <= _ALIKE or kind < 0:
-            kept.append(line)
-    return kept
+        column = -1 if line.moves[-1] == DEAL else split(line.moves[-1])[0]
+        kinds.setdefault((column, len(line.moves)), line)
+    return list(kinds.values())
