@@ -193,16 +193,19 @@ class Batch:
             finals = observations, masks
             if self.autoreset_mode is AutoresetMode.SAME_STEP:
                 finals = self._observations.take(), np.zeros(masks.shape, np.bool_)
+            is_numbered = not len(pool) and self.dealt.dtype == np.int64
+            drawn = self.dealt.copy() if is_numbered else np.empty(self.size, np.int64)
             resets = self._slices.run(
                 self._kernels.step_many,
                 *(self._settings, actions, self._order, pool.decks, pool.states),
-                *(self._states, self._counters, self._masks),
+                *(self._states, self._counters, drawn, self._masks),
                 *(observations, masks, rewards, flags, *finals),
             )
             self._last_step = actions, flags
-            if resets % stepping.STUCK:
-                drawn = self.drawn_deals(flags[RESET]) if len(pool) else self._counters[:, DRAWN]
-                self._note_deals(flags[RESET], drawn)
+            if is_numbered:
+                self.dealt = drawn
+            elif resets % stepping.STUCK:
+                self._note_deals(flags[RESET], self.drawn_deals(flags[RESET]))
         if resets >= stepping.STUCK and not self._warned:
             self._warned = True
             warnings.warn(UNMASKED, stacklevel=3)
@@ -307,13 +310,16 @@ class Batch:
         if given.dtype.kind not in "iu":
             raise TypeError(f"actions must be integers, not {given.dtype}")
         words = given.astype(np.int64)  # a private copy, so it cannot change under the kernel
-        ended, count = self._counters[:, ENDED], self._masks.shape[1]
+        count, may_end = self._masks.shape[1], self.autoreset_mode is not AutoresetMode.DISABLED
+        if live is None and may_end and not self._strict and stepping.all_below(words, count):
+            return words
+        ended = self._counters[:, ENDED]
         if live is not None:
             live = np.asarray(live)
             if live.dtype != np.bool_ or live.shape != (self.size,):
                 raise ValueError(f"live must be {self.size} bools")
             ended, words[~live] = ended * live, 0
-        if self.autoreset_mode is AutoresetMode.DISABLED and ended.any():
+        if not may_end and ended.any():
             raise gym.error.ResetNeeded(
                 f"game {ended.argmax()} has ended: reset it with options={{'reset_mask': ...}}, "
                 "or leave it out with step(actions, live)"

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from solitaire_envs.arrays import Bools, Bytes, Doubles, Words
 from solitaire_envs.batch.prefetching import prefetch_row
-from solitaire_envs.compiled import inlined, specialise
+from solitaire_envs.compiled import inlined, kernel, specialise
 from solitaire_envs.compiled.scratch import scratch_bytes
 from solitaire_envs.deals.shuffling import draw_deal, shuffle_deck
 from solitaire_envs.game import PLAYING, WON, Kernels
@@ -68,6 +68,7 @@ def _step_many(
     starts: Words,
     states: Words,
     counters: Words,
+    drawn: Words,
     masks: Bools,
     observations: Bytes,
     fresh_masks: Bools,
@@ -76,7 +77,10 @@ def _step_many(
     final_observations: Bytes,
     final_masks: Bools,
 ) -> int:
-    """Step games `first` to `stop`, and count the resets. `flags` must arrive all false."""
+    """Step games `first` to `stop`, and count the resets. `flags` must arrive all false.
+
+    `drawn` is written only for the games that are reset.
+    """
     reward, limit, mode = settings
     resets, copied = 0, first
     for game in range(first, stop):
@@ -110,7 +114,7 @@ def _step_many(
                     reset = True
         if reset:
             redeal(state, counters[game], (order, decks, starts), observation, mask)
-            flags[RESET, game] = True
+            flags[RESET, game], drawn[game] = True, counters[game, DRAWN]
             resets += 1
         # Reading each mask just after it was written would stall the processor.
         if game + 1 == min(stop, copied + _MASKS_AT_ONCE):
@@ -120,6 +124,15 @@ def _step_many(
             )
             copied = game + 1
     return resets
+
+
+@kernel
+def all_below(numbers: Words, bound: int) -> bool:
+    """Between a batch's steps the caches are cold, and NumPy would take five times as long."""
+    inside = True
+    for number in numbers:
+        inside &= (number >= 0) & (number < bound)
+    return inside
 
 
 class Steppers(NamedTuple):

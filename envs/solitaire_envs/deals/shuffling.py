@@ -1,5 +1,7 @@
 """The generator behind deal numbers. Its output is fixed for good: see docs/deals.md."""
 
+from typing import Any
+
 import numpy as np
 
 from solitaire_envs.arrays import Bytes
@@ -20,12 +22,15 @@ _CARRIES = np.array([2**32 % bound for bound in range(1, 129)])
 _TRAINING_DEALS = 2**53 - FIRST_TRAINING_DEAL
 
 
-@inlined
-def _output(seed: int, index: int) -> np.uint64:
+def outputs(seed: int, index: Any) -> Any:
+    """Of SplitMix64. Given an array of indices, it needs no compiling."""
     z = np.uint64(seed) + np.uint64(index) * _GAMMA
     z = (z ^ (z >> np.uint64(30))) * _MIX_1
     z = (z ^ (z >> np.uint64(27))) * _MIX_2
     return z ^ (z >> np.uint64(31))
+
+
+_output = inlined(outputs)
 
 
 @inlined

@@ -1,9 +1,11 @@
 """FreeCell's moves. The kernels trust their arguments."""
 
+from itertools import combinations
+
 import numpy as np
 
 from solitaire_envs.arrays import Bytes, Words
-from solitaire_envs.card_sets import DECK, FIRST_SUITS, children, next_up, parents
+from solitaire_envs.card_sets import CLUBS, DECK, FIRST_SUITS, children, next_up, parents
 from solitaire_envs.compiled import inlined, kernel
 from solitaire_envs.compiled.bits import count, highest, lowest
 from solitaire_envs.freecell.actions import (
@@ -23,6 +25,7 @@ from solitaire_envs.freecell.state import (
     CELL_COUNT,
     CELLS,
     COLUMNS,
+    DEPTH,
     FOUNDATION,
     ON_FIRST,
     ON_SECOND,
@@ -32,21 +35,45 @@ from solitaire_envs.freecell.state import (
     lift,
 )
 from solitaire_envs.game import PLAYING, STATUS, WON
-from solitaire_envs.game.forward.history import PATIENCE, PROGRESS, QUIET, allows, mark, record
+from solitaire_envs.game.forward.history import PATIENCE, PROGRESS, QUIET, mark, marks, record
 
 HEIGHTS = (7, 7, 7, 7, 6, 6, 6, 6)
+_RED = CLUBS * 0b0110
+_SLOTS = 7874  # the least number by which every quiet move's change leaves its own remainder
+
+
+def _quiet_moves() -> Bytes:
+    """By that remainder: 4 times the card, plus the exclusive or of its two places less 1 each."""
+    moves, cards = np.zeros(_SLOTS, np.uint8), np.arange(52)
+    for one, other in combinations(range(TO_CELL, TO_SECOND_PARENT + 1), 2):
+        changes = marks(8 * cards + one) ^ marks(8 * cards + other)
+        moves[changes % _SLOTS] = 4 * cards + ((one - 1) ^ (other - 1))
+    return moves
+
+
+_QUIET_MOVES = _quiet_moves()
 
 
 @kernel
 def start(state: Words, deck: Bytes) -> None:
+    """`lay` for every card, with the sets kept in registers."""
     clear(state)
-    dealt = 0
+    values, dealt, fitting, on_first = state.view(np.uint8), 0, 0, 0
     for column in range(8):
-        under = -1
-        for place in range(dealt, dealt + HEIGHTS[column]):
-            lay(state, int(deck[place]), column, under)
-            under = int(deck[place])
+        under = int(deck[dealt])
+        cards = 1 << under
+        state[BASES] |= cards
+        for depth in range(1, HEIGHTS[column]):
+            card = int(deck[dealt + depth])
+            values[BENEATH + card], values[DEPTH + card] = under + 1, depth
+            fits = int((under >> 2 == (card >> 2) + 1) & ((_RED >> under) ^ (_RED >> card)))
+            fitting |= fits << card
+            on_first |= (fits & (FIRST_SUITS >> under)) << card
+            cards, under = cards | (1 << card), card
+        state[COLUMNS + column] = cards
+        state[TOPS] |= 1 << under
         dealt += HEIGHTS[column]
+    state[ON_FIRST], state[ON_SECOND] = on_first, fitting ^ on_first
 
 
 @inlined
@@ -77,28 +104,42 @@ def misfits(state: Words) -> int:
 
 
 @inlined
-def _change(state: Words, card: int, target: int) -> int:
-    """A position is what each card lies on, so the order of the columns and cells is ignored."""
-    if target == TO_FOUNDATION or (misfits(state) >> card) & 1:
-        return PROGRESS
-    source = (
+def _place_of(state: Words, card: int) -> int:
+    """As a target. A misfit has none."""
+    return int(
         TO_CELL * ((state[CELLS] >> card) & 1)
         + TO_EMPTY * ((state[BASES] >> card) & 1)
         + TO_FIRST_PARENT * ((state[ON_FIRST] >> card) & 1)
         + TO_SECOND_PARENT * ((state[ON_SECOND] >> card) & 1)
     )
-    return mark(8 * card + source) ^ mark(8 * card + target)
 
 
-@kernel
-def _allowed(state: Words, cards: int, target: int) -> int:
-    """Those of `cards` whose move to `target` the history allows."""
-    quiet = cards & ~misfits(state)
-    while quiet:
-        card = lowest(quiet)
-        quiet &= quiet - 1
-        cards ^= int(not allows(state, _change(state, card, target))) << card
-    return cards
+@inlined
+def _change(state: Words, card: int, target: int) -> int:
+    """A position is what each card lies on, so the order of the columns and cells is ignored."""
+    if target == TO_FOUNDATION or (misfits(state) >> card) & 1:
+        return PROGRESS
+    return mark(8 * card + _place_of(state, card)) ^ mark(8 * card + target)
+
+
+@inlined
+def _barred(state: Words) -> tuple[int, int, int, int]:
+    """The cards that the history keeps from each target but the foundations.
+
+    There are fewer earlier positions than moves, so it looks up the move that would lead to each.
+    """
+    cell = empty = first = second = ~misfits(state) if state[QUIET] >= state[PATIENCE] else 0
+    for earlier in range(state[QUIET]):
+        change = state[len(state) - 1 - earlier]
+        move = int(_QUIET_MOVES[np.uint64(change) % np.uint64(_SLOTS)])
+        card, source = move >> 2, _place_of(state, move >> 2)
+        target = ((source - 1) ^ (move & 3)) + 1
+        repeats = int(mark(8 * card + source) ^ mark(8 * card + target) == change) << card
+        repeats *= int((source != 0) & (target != source))
+        cell, empty = cell | repeats * (target == TO_CELL), empty | repeats * (target == TO_EMPTY)
+        first |= repeats * (target == TO_FIRST_PARENT)
+        second |= repeats * (target == TO_SECOND_PARENT)
+    return cell, empty, first, second
 
 
 @inlined
@@ -117,9 +158,9 @@ def movers(state: Words) -> tuple[int, int, int, int, int]:
     to_first = (to_parent | cells) & children(tops & FIRST_SUITS)
     to_second = (to_parent | cells) & children(tops & ~FIRST_SUITS)
     if state[QUIET]:
-        to_cell, to_empty = _allowed(state, to_cell, TO_CELL), _allowed(state, to_empty, TO_EMPTY)
-        to_first = _allowed(state, to_first, TO_FIRST_PARENT)
-        to_second = _allowed(state, to_second, TO_SECOND_PARENT)
+        cell, empty, first, second = _barred(state)
+        to_cell, to_empty = to_cell & ~cell, to_empty & ~empty
+        to_first, to_second = to_first & ~first, to_second & ~second
     return to_foundation, to_cell, to_empty, to_first, to_second
 
 

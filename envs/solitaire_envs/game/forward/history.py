@@ -9,19 +9,27 @@ last `patience` words, from the end, are the changes that would lead back to eac
 They are read eight at a time, so at least seven words must come before them.
 """
 
+import numpy as np
+
 from solitaire_envs.arrays import Words
 from solitaire_envs.compiled import inlined
 from solitaire_envs.compiled.word_runs import equal_to
-from solitaire_envs.deals.shuffling import splitmix
+from solitaire_envs.deals.shuffling import outputs, splitmix
 
 PATIENCE, QUIET, FIRST_FREE_WORD = 2, 3, 4
 PROGRESS = 0
+_MARKS = 1 << 62
 
 
 @inlined
 def mark(fact: int) -> int:
     """A word that looks random, for a number that stands for a fact about a position."""
-    return splitmix(0, fact, 1 << 62)
+    return splitmix(0, fact, _MARKS)
+
+
+def marks(facts: Words) -> Words:
+    """`mark` for an array, with nothing to compile."""
+    return np.array(outputs(0, facts) % np.uint64(_MARKS), np.int64)
 
 
 @inlined
