@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 
 from solitaire_envs import Batch, card_name, klondike
+from solitaire_envs.freecell import rules as freecell_rules
+from solitaire_envs.game.forward.history import mark
 from tests.support import GAMES, IDS, VARIANTS, game_of, label, make, pick, random_game
 
 every_variant = pytest.mark.parametrize(("name", "options"), VARIANTS, ids=label)
@@ -166,3 +168,15 @@ def test_foreign_states_and_observations_are_refused():
     for bad in (observation, observation[:-1], observation + 0.5, env.observation_space.sample()):
         with pytest.raises(ValueError, match="observation"):
             env.sample_state(bad)
+
+
+def test_freecell_can_look_up_every_quiet_move_by_its_change():
+    found = set(freecell_rules._QUIET_MOVES.nonzero()[0].tolist())
+    changes = [
+        mark(8 * card + one) ^ mark(8 * card + other)
+        for card in range(52)
+        for one in range(1, 5)
+        for other in range(one + 1, 5)
+    ]
+    assert {change % freecell_rules._SLOTS for change in changes} == found
+    assert len(found) == len(changes)
