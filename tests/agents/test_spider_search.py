@@ -67,7 +67,7 @@ def test_rollouts_go_to_games_in_doubt_and_follow_the_size_of_the_tree(monkeypat
     monkeypatch.setattr(Planner, "roll_out", counted)
     play(make_agent("search:positions=300", env, 0), env, 0)
     assert not rollouts
-    agent = make_agent("search:positions=2000", env, 0)
+    agent = make_agent("search:positions=4000", env, 0)
     rollouts.clear()
     play(agent, env, 0)
     assert env.unwrapped.get_state()[STATUS] != PLAYING

@@ -16,7 +16,7 @@ from solitaire_envs.spider import Spider
 from solitaire_envs.spider.observation import unseen
 from solitaire_envs.spider.state import DEALT_DOWN
 
-ROLLOUT_POSITIONS = 300
+ROLLOUT_POSITIONS = 600
 """The size of the tree that chooses each line of a rollout."""
 
 

@@ -24,7 +24,7 @@ from solitaire_envs.spider.actions import DEAL, split
 from solitaire_envs.support.checks import whole_number
 
 DEFAULT_POSITIONS = 20_000
-_POSITIONS_A_ROLLOUT = {1: 20, 2: 40, 4: 40}
+_POSITIONS_A_ROLLOUT = {1: 40, 2: 80, 4: 80}
 """By suits: `positions` over this is the default `rollouts`. One suit leaves few games in doubt."""
 _LISTED = 400  # the tree's best lines, from which the race takes some that differ
 _FEWEST_ROLLOUTS = 4 * FIRST_SAMPLES
