@@ -5,7 +5,7 @@ import pytest
 from solitaire_agents import bench, make_agent
 from solitaire_agents.support.environments import Variant, reward_of
 from tests.agents.custom_agents import Seeded
-from tests.support import game_of, make, make_vec
+from tests.support import game_of, make, make_vec, play
 
 
 @pytest.mark.parametrize("moves", ["table", "forward"])
@@ -29,3 +29,16 @@ def test_a_users_agent_is_told_the_objective():
 def test_an_id_is_one_text(given):
     with pytest.raises(ValueError, match="give one id"):
         bench(given, ["random"], 1)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ["KlondikeForwardVegas-v0", "KlondikeVegasDrawOne-v0"])
+def test_policy_has_weights_of_its_own_for_dollars(name):
+    def games(reward):
+        env = make(name, reward=reward)
+        agent = make_agent("policy", env)
+        return [play(agent, env, deal) for deal in range(10)]
+
+    assert games("vegas") != games("win") == games("progress")
+    with pytest.warns(UserWarning, match="no weights for reward=standard"):
+        games("standard")
