@@ -88,7 +88,7 @@ def test_a_networks_values_cut_rollouts_short_and_steer_the_search():
 
 
 def test_a_scorer_changes_spiders_play_and_rollouts_need_none():
-    env = make(SPIDER)
+    env = make("SpiderForwardTwoSuits-v0")
     plain = games(env, 1, positions=200)
     assert games(env, 1, positions=200, rollouts=24) != plain
     assert games(env, 1, positions=200, rollouts=24, scorer="policy") != plain

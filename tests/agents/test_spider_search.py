@@ -65,7 +65,8 @@ def test_rollouts_go_to_games_in_doubt_and_follow_the_size_of_the_tree(monkeypat
         return roll_out(planner, state, rivals, *more)
 
     monkeypatch.setattr(Planner, "roll_out", counted)
-    play(make_agent("search:positions=300", env, 0), env, 0)
+    for name in ("search:positions=300", "search:positions=4000,value_network=false"):
+        play(make_agent(name, env, 0), env, 0)
     assert not rollouts
     agent = make_agent("search:positions=4000", env, 0)
     rollouts.clear()

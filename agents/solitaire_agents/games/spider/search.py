@@ -106,12 +106,15 @@ class LineSearch(SearchAgent):
         if evaluation is not None and value_network is not None:
             raise ValueError("evaluation is another name for value_network: give only one")
         self._positions = whole_number("positions", positions, 1, 1_000_000)
+        value_network = value_network if evaluation in (None, "") else evaluation
         if rollouts is None and scorer is None:
             rollouts = self._positions // _POSITIONS_A_ROLLOUT[game.suits]
-            rollouts = rollouts if rollouts >= _FEWEST_ROLLOUTS else 0
+            # Without values, a race plays whole games, and one game would take minutes.
+            rollouts = (
+                rollouts if rollouts >= _FEWEST_ROLLOUTS and value_network is not False else 0
+            )
         self._slope = 0.25
         """Of the chance of winning against its logit, in the present decision."""
-        value_network = value_network if evaluation in (None, "") else evaluation
         super().__init__(game, seed, rollouts, scorer, value_network, evaluations, reward)
         self._options["positions"] = positions
 
@@ -166,7 +169,7 @@ class LineSearch(SearchAgent):
 
 def _varied(lines: list[Line]) -> list[Line]:
     """The best lines tend to be small changes to one idea. So one is kept of each length, for each
-    column that a card is turned in."""
+    column that a line's last move comes from."""
     kinds: dict[tuple[int, int], Line] = {}
     for line in lines:
         column = -1 if line.moves[-1] == DEAL else split(line.moves[-1])[0]
