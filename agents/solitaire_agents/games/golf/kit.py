@@ -21,7 +21,7 @@ KIT = Kit(
     folder=Path(__file__).parent,
     interchangeable=("wrap", "queens_on_kings"),
     search=SearchSettings(
-        rollouts=4000, lines=8, backtracks=4, hindsight=0.5, prior=0.004, depth=56
+        rollouts=1000, lines=8, backtracks=4, hindsight=0.5, prior=0.004, depth=56
     ),
     solver_moves=solver_moves,
     solver_budget=20_000_000,
