@@ -27,8 +27,9 @@ from solitaire_envs.spider.state import (
 
 @inlined
 def _take_row(next_rows: Bytes, card: int, suits: int) -> int:
-    row = next_rows[card & (DOWN - 1)]
-    next_rows[card & (DOWN - 1)] = row + 13 * suits
+    face = np.uint64(card & (DOWN - 1))
+    row = next_rows[face]
+    next_rows[face] = row + 13 * suits
     return int(row)
 
 
@@ -40,10 +41,14 @@ def locate(state: Words, in_view: bool, rows: Words, table: Bytes) -> None:
     for column in range(10):
         first = ROW + state[STARTS + column]
         height = state[STARTS + column + 1] - state[STARTS + column]
-        for place in range(0 if state[THOUGHTFUL] else state[DOWN_COUNTS + column], height):
+        known = 0 if state[THOUGHTFUL] else state[DOWN_COUNTS + column]
+        # Each card lies one place higher than the last, and has one card fewer above it.
+        where = view.spot(UP, IN_COLUMN, column, known, height - 1 - known)
+        for place in range(known, height):
             card = int(values[np.uint64(first + place)])
-            row, side = _take_row(next_rows, card, suits), UP if card < DOWN else view.DOWN
-            put(rows, row, side, IN_COLUMN, column, place, height - 1 - place)
+            turned = (card // DOWN) * view.spot(UP - view.DOWN, 0, 0, 0, 0)
+            rows[np.uint64(_take_row(next_rows, card, suits))] += where - turned
+            where += view.spot(0, 0, 0, 1, -1)
     stock, runs = state[STOCK], 0
     # The table shows a thoughtful player the next row of the stock.
     for above in range((min(stock, 10) if in_view else stock) if state[THOUGHTFUL] else 0):
