@@ -128,7 +128,7 @@ def _step_many(
 
 @kernel
 def all_below(numbers: Words, bound: int) -> bool:
-    """Between a batch's steps the caches are cold, and NumPy would take five times as long."""
+    """The caches are cold between steps, so one kernel is quicker than three NumPy calls."""
     inside = True
     for number in numbers:
         inside &= (number >= 0) & (number < bound)

@@ -101,9 +101,9 @@ class Planner:
     def visited(self) -> int:
         return int(self.tree.sizes[lines.NODES])
 
-    def play_on(self, state: Words, horizon: int = 0, sure: float = np.inf) -> tuple[Words, float]:
+    def play_on(self, state: Words, sure: float = np.inf) -> tuple[Words, float]:
         """Play in `state`, and give the actions and the chance of winning after them."""
-        limits, order = Limits(self._positions, horizon, float(sure)), self._order[:0]
+        limits, order = Limits(self._positions, 0, float(sure)), self._order[:0]
         total, chance = _play_on(self.tree, state, order, limits, self._any_move, self._actions)
         return self._actions[:total], chance
 

@@ -110,9 +110,8 @@ class LineSearch(SearchAgent):
         if rollouts is None and scorer is None:
             rollouts = self._positions // _POSITIONS_A_ROLLOUT[game.suits]
             # Without values, a race plays whole games, and one game would take minutes.
-            rollouts = (
-                rollouts if rollouts >= _FEWEST_ROLLOUTS and value_network is not False else 0
-            )
+            if rollouts < _FEWEST_ROLLOUTS or value_network is False:
+                rollouts = 0
         self._slope = 0.25
         """Of the chance of winning against its logit, in the present decision."""
         super().__init__(game, seed, rollouts, scorer, value_network, evaluations, reward)

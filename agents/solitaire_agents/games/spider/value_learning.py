@@ -146,7 +146,7 @@ class SpiderValues(ValueModel):
         for number, start in enumerate(starts.copy()):
             start[RELAXED] |= number % _RELAXED_EVERY == _RELAXED_EVERY - 1
             sure = targets.sure if number % _FINISHED_EVERY else np.inf
-            actions, chance = self._planner_for(targets).play_on(start.copy(), 0, sure)
+            actions, chance = self._planner_for(targets).play_on(start.copy(), sure)
             parts.append(self._examples(start, actions, targets, chance > 0))
             wins += chance > 0
         return joined(parts), wins
