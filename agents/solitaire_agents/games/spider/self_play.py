@@ -32,6 +32,7 @@ def main(
             games,
             {"suits": suits},
             practice=min(max(8, games // _FEWEST_ROUNDS), 256),
+            epochs=4,
             positions=positions,
             value_rate=rate,
             shaping=shaping,

@@ -23,7 +23,8 @@ from solitaire_agents.players.modules import TrainedModule
 from solitaire_agents.support.environments import make_env, unwrap
 from solitaire_agents.support.parallel.cluster import on_cluster
 from solitaire_agents.support.parallel.processes import Lost, in_processes
-from solitaire_envs import Deal
+from solitaire_envs import Deal, Game
+from solitaire_envs.arrays import Words
 
 _MOST_LOSSES = 3  # of one task
 
@@ -107,10 +108,23 @@ def play(plan: Plan, task: Task) -> Played:
         # The states are far smaller, and give whichever observations the network reads.
         games.append(game._replace(observations=game.observations[:0], masks=game.masks[:0]))
     if model and task.practice:
-        starts = np.array([(env.reset(), inner.get_state())[1] for _ in range(task.practice)])
+        starts = _openings(inner.game, inner.deals, task)
         practised, wins = model.practise(starts, task.seed, task.targets)
         examples.append(practised)
     return Played(games, examples, wins)
+
+
+def _openings(game: Game, deals: list[Deal] | None, task: Task) -> Words:
+    """For practice games, each of which would otherwise spend a third of its time in `reset`."""
+    rng, deck = np.random.default_rng(task.seed), np.array(game.deck, np.uint8)
+    if deals:
+        return np.array(
+            [game.deal_state(deals[at]) for at in rng.choice(len(deals), task.practice)]
+        )
+    states = np.tile(game.blank_state(), (task.practice, 1))
+    for state in states:
+        game.kernels.start(state, rng.permutation(deck))
+    return states
 
 
 def _play_numbered(work: tuple[int, Plan, Task]) -> tuple[int, Played]:

@@ -16,10 +16,10 @@ from solitaire_agents.network.table import SECOND_LAYER, actor_arrays, actor_row
 from solitaire_agents.planning import rollouts, values
 from solitaire_agents.planning.guidance import Guidance
 from solitaire_agents.planning.rollouts import AT_HORIZON, DEPTH, RESULT, WEIGHT, Stack, Terms
-from solitaire_agents.planning.value_model import Examples, Targets, ValueModel, joined
+from solitaire_agents.planning.value_model import Examples, Targets, ValueModel
 from solitaire_agents.planning.values import ValueNetwork
 from solitaire_envs.arrays import Doubles, Floats, Words
-from solitaire_envs.compiled import kernel
+from solitaire_envs.compiled import inlined, kernel
 from solitaire_envs.deals.shuffling import splitmix
 
 _MOST_EXAMPLES = 128  # of one game
@@ -78,28 +78,45 @@ def _replay(
     return noted, rollouts.worth_of(context, terms, node, outcome & WINS != 0)
 
 
-@kernel
-def _roll(
-    context: Context, stack: Stack, terms: Terms, value: ValueNetwork, out: Examples, notes: Doubles
-) -> int:
-    """The same for a rollout from `nodes[0]`. Gives the count of examples."""
-    node, noted = stack.nodes[0], 0
-    # The search also asks about unlikely lines, so the opening has a random move now and then.
-    for step in range(splitmix(terms.seed, 1, _OPENING)):
+@inlined
+def _open(context: Context, node: Words, seed: int) -> None:
+    """The search also asks about unlikely lines, so an opening has a random move now and then."""
+    for step in range(splitmix(seed, 1, _OPENING)):
         total = list_moves(context, node)
         if total == 0:
             break
-        choice = splitmix(terms.seed, step + 2, total * _WHIM)
+        choice = splitmix(seed, step + 2, total * _WHIM)
         if choice >= total:
             choice = score_moves(context, node, total)
         call(context.kernels.play, node, context.world, context.moves[choice])
-    rollouts.begin(context, stack, terms, stack.path[:0], terms.seed)
-    while rollouts.advance(context, stack, terms, (noted + 1) % len(notes)) == AT_HORIZON:
-        note = notes[noted]
-        _note(context, terms, value, stack.nodes[stack.cursor[DEPTH]], out.rows[noted], note)
-        note[_WEIGHT], note[_RESULT] = stack.tally[WEIGHT], stack.tally[RESULT]
-        noted += 1
-    return noted
+
+
+@kernel
+def _practise(
+    context: Context,
+    stack: Stack,
+    terms: Terms,
+    value: ValueNetwork,
+    starts: Words,
+    trace: float,
+    out: Examples,
+    notes: Doubles,
+) -> tuple[int, int]:
+    """The same for a rollout from each of `starts`, with targets. Counts examples and wins."""
+    total = wins = 0
+    for game in range(len(starts)):
+        call(context.kernels.enter, stack.nodes[0], context.world, starts[game])
+        _open(context, stack.nodes[0], terms.seed + game)
+        rollouts.begin(context, stack, terms, stack.path[:0], terms.seed + game)
+        noted = 0
+        while rollouts.advance(context, stack, terms, (noted + 1) % len(notes)) == AT_HORIZON:
+            node, note = stack.nodes[stack.cursor[DEPTH]], notes[noted]
+            _note(context, terms, value, node, out.rows[total + noted], note)
+            note[_WEIGHT], note[_RESULT] = stack.tally[WEIGHT], stack.tally[RESULT]
+            noted += 1
+        _set_targets(notes, stack.tally[RESULT], value.most, trace, out.targets[total:][:noted])
+        total, wins = total + noted, wins + (stack.tally[RESULT] == value.most)
+    return total, wins
 
 
 @kernel
@@ -126,15 +143,15 @@ class RolloutValues(ValueModel):
         self._guidance, self._features, self._width = guidance, guidance.value_features, width
         self.version = self._features.version
         shapes = values.value_shapes(self._features, width)
-        arrays = {name: rng.normal(0, width**-0.5, shape) for name, shape in shapes.items()}
-        arrays["actor.embedding"][:], arrays["actor.bias"][:] = 0, 0.1
-        self._value = values.value_network_of(self._features, arrays, guidance.most_reward())  # type: ignore[arg-type]
+        arrays = {"actor.embedding": np.zeros(shapes.pop("actor.embedding"), np.float32)}
+        for name, shape in shapes.items():
+            arrays[name] = rng.normal(0, width**-0.5, shape).astype(np.float32)
+        arrays["actor.bias"][:] = 0.1
+        self._value = values.value_network_of(self._features, arrays, guidance.most_reward())
         self.table = self._value.network.table
         self._rows = self.table.reshape(-1, WIDTH * self._value.network.blocks)
         self._settings = kit_for(guidance.game).search
         self._stack = rollouts.new_stack(guidance.guide.simulator, self._settings)
-        rows = np.zeros((_MOST_EXAMPLES, 1 + self._features.most_rows), np.int32)
-        self._noted = Examples(rows, np.zeros(_MOST_EXAMPLES, np.float32))
         self._notes = np.zeros((_MOST_EXAMPLES, _RESULT + 1))
 
     def arrays(self) -> dict[str, Floats]:
@@ -150,28 +167,26 @@ class RolloutValues(ValueModel):
         backtracking = int(settings.backtracks), float(settings.hindsight)
         return Terms(seed, *backtracking, 0, goal, float(targets.shaping), score)
 
-    def _finish(self, noted: int, result: float, targets: Targets) -> Examples:
-        out = np.empty(noted, np.float32)
-        _set_targets(self._notes, result, self._value.most, targets.trace, out)
-        return Examples(self._noted.rows[:noted].copy(), out)
+    def _room_for(self, games: int) -> Examples:
+        most = games * _MOST_EXAMPLES
+        rows = np.zeros((most, 1 + self._features.most_rows), np.int32)
+        return Examples(rows, np.zeros(most, np.float32))
 
     def examples(self, start: Words, actions: Words, targets: Targets) -> Examples:
         (simulator, context), node = self._guidance.guide, self._stack.nodes[0]
         simulator.enter(node, context.world, start)
-        terms, moves = self._terms(0, targets), simulator.moves[actions]
-        noted, result = _replay(context, terms, self._value, node, moves, self._noted, self._notes)
-        return self._finish(noted, result, targets)
+        terms, moves, out = self._terms(0, targets), simulator.moves[actions], self._room_for(1)
+        noted, result = _replay(context, terms, self._value, node, moves, out, self._notes)
+        _set_targets(self._notes, result, self._value.most, targets.trace, out.targets[:noted])
+        return Examples(out.rows[:noted], out.targets[:noted])
 
     def practise(self, starts: Words, seed: int, targets: Targets) -> tuple[Examples, int]:
-        (simulator, context), stack = self._guidance.guide, self._stack
-        parts, wins = [], 0
-        for number, start in enumerate(starts):
-            simulator.enter(stack.nodes[0], context.world, start)
-            terms = self._terms(seed + number, targets)
-            noted = _roll(context, stack, terms, self._value, self._noted, self._notes)
-            parts.append(self._finish(noted, stack.tally[RESULT], targets))
-            wins += int(stack.tally[RESULT] == self._value.most)
-        return joined(parts), wins
+        context, out = self._guidance.guide.context, self._room_for(len(starts))
+        terms, trace = self._terms(seed, targets), float(targets.trace)
+        total, wins = _practise(
+            context, self._stack, terms, self._value, starts, trace, out, self._notes
+        )
+        return Examples(out.rows[:total].copy(), out.targets[:total].copy()), wins
 
     def add_gradient(self, examples: Examples, chosen: Words, gradient: Floats) -> float:
         second = self._rows[self._features.rows + SECOND_LAYER :]
