@@ -30,7 +30,7 @@ from solitaire_envs.arrays import Bools, Bytes, Doubles, Words
 from solitaire_envs.support.checks import whole_number
 
 _UNGUIDED_PROGRESS = 0.5  # random rollouts seldom win, so they need more to go on
-_TEMPERATURE = 0.01  # the chance of winning that one unit of a logit stands for
+TEMPERATURE = 0.01  # the chance of winning that one unit of a logit stands for
 _LEAD, _UNRACED, _UNLISTED = 0.01, 5.0, 100.0  # in logits
 _FEWEST_ESTIMATES, _MOST_ESTIMATES = 16, 256
 
@@ -206,7 +206,7 @@ class SearchAgent:
         best, behind = self._race(root, lines, rollouts)
         logits: dict[int, float] = {}
         for at in np.argsort(behind, kind="stable"):
-            logits.setdefault(plan_of(root, lines[at])[0], -behind[at] / _TEMPERATURE)
+            logits.setdefault(plan_of(root, lines[at])[0], -behind[at] / TEMPERATURE)
         return plan_of(root, self._confirm(root, best, lines, rollouts)), logits
 
     def _race(self, root: Root, lines: list[Line], rollouts: int) -> tuple[Line, Doubles]:

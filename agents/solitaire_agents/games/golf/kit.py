@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from solitaire_agents.games.golf.features import FEATURES, SPACE, describe_position, rate
+from solitaire_agents.games.golf.search import EndgameSearch
 from solitaire_agents.games.golf.tallies import solver_moves
 from solitaire_agents.kit import BLAKE_AND_GENT, Kit, Reference, SearchSettings
 from solitaire_agents.planning.greedy import GreedyAgent
@@ -16,7 +17,10 @@ def _references(game: Golf) -> list[Reference]:
 
 
 KIT = Kit(
-    agents={"heuristic": lambda game, seed: GreedyAgent(game, describe_position, rate, SPACE)},
+    agents={
+        "heuristic": lambda game, seed: GreedyAgent(game, describe_position, rate, SPACE),
+        "search": EndgameSearch,
+    },
     features=(FEATURES,),
     folder=Path(__file__).parent,
     interchangeable=("wrap", "queens_on_kings"),
