@@ -145,6 +145,15 @@ def test_for_dollars_it_sends_more_cards_home_in_games_that_cannot_be_won():
     assert gains.min() >= 0 and gains.sum() >= 15
 
 
+@pytest.mark.parametrize("name", ["KlondikeForwardVegas-v0", "KlondikeForwardVegasDrawOne-v0"])
+def test_the_vegas_ids_have_values_in_dollars(name):
+    env = make(name)
+    file = shipped("judge", name, f"judge-draw{env.unwrapped.game.draw}-vegas")
+    default = games(env, 2, rollouts=100)
+    assert default == games(env, 2, rollouts=100, value_network=file)
+    assert default != games(env, 2, rollouts=100, value_network=False)
+
+
 @pytest.mark.parametrize("name", [FORWARD, SPIDER])
 def test_a_reward_that_it_cannot_play_for_is_objected_to(name):
     with pytest.warns(UserWarning, match="cannot play for the reward 'standard'"):

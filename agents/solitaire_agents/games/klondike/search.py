@@ -46,14 +46,16 @@ _TUNINGS = {
     (1, False): Tuning(_FEW_LINES),
 }
 _LIMITED_PASSES = Tuning({})
+# A dollar is a small part of what a game can pay, so finer differences count.
+_FOR_DOLLARS = Tuning({"rollouts": 12_000, "horizon": 1.5, "prior": 0.0015, "negligible": 0.001})
 _POLICY_SHARE = 1 / 3  # of the samples, where the quicker network plays the rest
 _FAR = 6  # unseen cards, with fewer of which every rollout is played to its very end
 _MOST_DOLLARS = 5.0 * 52 - 52
 
 
 class BoardGuidance(Guidance):
-    """With limited passes, `policy` shares the rollouts with a smaller and quicker network. Their
-    errors partly cancel."""
+    """With limited passes and no values, `policy` shares the rollouts with a smaller and quicker
+    network. Their errors partly cancel."""
 
     value_features = value_features.FEATURES
     caches_orders = True
@@ -62,7 +64,7 @@ class BoardGuidance(Guidance):
     def __init__(self, game: Klondike, *options: Any) -> None:
         super().__init__(game, *options)
         self._quick = None
-        if game.passes and self._is_shipped(self.scorer):
+        if game.passes and not self.has_values and self._is_shipped(self.scorer):
             simulator, context = guide_for(game, shipped_archive("scorer", game))
             stack = rollouts.new_stack(simulator, kit_for(game).search, self.caches_orders)
             self._quick = context._replace(world=self.guide.context.world), stack
@@ -107,6 +109,8 @@ class BoardSearch(SearchAgent):
     def _settings_for(self, guidance: Guidance) -> SearchSettings:
         game = self._game
         self._tuning = _LIMITED_PASSES if game.passes else _TUNINGS[game.draw, guidance.has_values]
+        if guidance.objective == "vegas" and guidance.has_values:
+            self._tuning = _FOR_DOLLARS
         return super()._settings_for(guidance)._replace(**self._tuning.settings)
 
     def _terms(self, root: Root, seed: int, first: int) -> Terms:
