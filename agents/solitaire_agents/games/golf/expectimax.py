@@ -8,6 +8,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from solitaire_agents.games.golf.tallies import at_rank, stock_cards, tally
 from solitaire_envs.arrays import Floats, Words
@@ -22,7 +23,7 @@ DRAWING = 7
 class _Draws(NamedTuple):
     """Every way to draw a card from every stock, smallest stocks first."""
 
-    stocks: Words
+    stocks: NDArray[np.uint32]
     """In three rows: the stock, what is left of it, and where `playing` has that with the card."""
     chances: Floats
 
@@ -85,7 +86,7 @@ def _counts(state: Words) -> list[int]:
 
 def _draws_from(counts: list[int]) -> _Draws:
     shape = np.add(counts, 1)
-    held = np.indices(shape).reshape(13, -1)
+    held = np.indices(shape.tolist()).reshape(13, -1)
     ranks, stocks = np.nonzero(held)
     order = np.argsort(held.sum(axis=0)[stocks], kind="stable")
     ranks, stocks = ranks[order], stocks[order]
