@@ -17,8 +17,8 @@ from tests.released import recording
 from tests.released.recording import RELEASES
 
 FIRST, SECOND = RELEASES / "0.1.0", RELEASES / "0.2.0"
-RETRAINED = set()
-"""Pairs of a shipped agent and an id, for which better weights have replaced the released ones."""
+RETRAINED = [["policy", "KlondikeForward-v0", {}]]
+"""Each is a shipped agent, an id and its options, for which better weights have since shipped."""
 
 
 def stored(release, name):
@@ -68,7 +68,7 @@ def test_agents_and_stored_weights_play_the_same_moves(release, given, result, m
     agent, env_id, options = given
     played = recording.games(*given)
     may_improve = agent.startswith("search") and not ("=0,scorer" in agent or "evaluation" in agent)
-    if may_improve or (agent, env_id) in RETRAINED:
+    if may_improve or given in RETRAINED:
         # Its moves may change. It still finishes its games, and the old moves do what they did.
         assert all(ended for _, ended in replay(env_id, options, played["moves"]))
         seen = [part for parts, _ in replay(env_id, options, result["moves"]) for part in parts]
