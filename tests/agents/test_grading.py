@@ -59,8 +59,11 @@ def test_the_endings_match_a_count_move_by_move(tmp_path):
             continue
         while can_win(state, action := next(actions)):
             state = game.step_states([state], [action]).states[0]
-        samples = game.sample_states([game.observe(state)[0]] * 40, record.number)
-        risks.append(np.mean([not can_win(each, action) for each in samples if can_win(each)] or 1))
+        for count in (40, 400):
+            samples = game.sample_states([game.observe(state)[0]] * count, record.number)
+            if len(winnable := list(filter(can_win, samples))) >= 10:
+                break
+        risks.append(np.mean([not can_win(each, action) for each in winnable]))
         assert losses.risk_of(game, state, action, None, record.number) == pytest.approx(risks[-1])
     bands = losses.UNLUCKY, losses.UNLIKELY, losses.LIKELY, losses.CERTAIN
     expected.update(bands[band] for band in np.digitize(risks, [0.1, 0.5, 1]))
@@ -78,6 +81,14 @@ def test_a_risk_that_the_solver_cannot_decide_is_not_called_certain():
     game = make("Golf-v0").unwrapped.game
     state = game.deal_state(0)
     assert losses.risk_of(game, state, game.observe(state)[1].argmax(), 1, 0) is None
+
+
+def test_a_move_in_a_hopeless_position_is_not_called_a_blunder():
+    game = make("Golf-v0").unwrapped.game
+    hopeless = [game.deal_state(0)]
+    for _ in range(12):
+        hopeless = game.step_states(hopeless, [game.action_id("draw")]).states
+    assert losses.risk_of(game, hopeless[0], game.action_id("draw"), None, 0) is None
 
 
 def test_the_interval_allows_for_games_that_differ():

@@ -14,6 +14,7 @@ from solitaire_envs import Game
 from solitaire_envs.arrays import Words
 
 SAMPLES = 40
+_FEWEST_WINNABLE, _MOST_SAMPLES = 10, 400
 ENDINGS = (WON, BAD_DEAL, CERTAIN, LIKELY, UNLIKELY, UNLUCKY, STOPPED, UNDECIDED) = (
     "Won",
     "The deal could not be won",
@@ -72,10 +73,22 @@ def ending_of(game: Game, record: Record, budget: int | None) -> str:
 def risk_of(game: Game, state: Words, action: int, budget: int | None, seed: int) -> float | None:
     """Of the arrangements of the unseen cards that can be won, the share that `action` loses.
 
-    The real one is known to be such a loss. It counts only where no sample can be won.
-    The risk is None if more samples are undecided than are known to be winnable.
+    It is None if few are found that can be won, or more are undecided.
     """
-    samples = game.sample_states([game.observe(state)[0]] * SAMPLES, seed)
+    for count in (SAMPLES, _MOST_SAMPLES):
+        samples = game.sample_states([game.observe(state)[0]] * count, seed)
+        kept, lost, undecided = _count_outcomes(game, samples, action, budget)
+        if undecided > kept + lost:
+            break
+        if kept + lost >= _FEWEST_WINNABLE:
+            return lost / (kept + lost)
+    return None
+
+
+def _count_outcomes(
+    game: Game, samples: Words, action: int, budget: int | None
+) -> tuple[int, int, int]:
+    """The samples that `action` keeps winnable, those that it loses, and the undecided."""
     samples, copies = np.unique(samples, axis=0, return_counts=True)
     children = game.step_states(samples, [action] * len(samples)).states
     kept = lost = undecided = 0
@@ -90,6 +103,4 @@ def risk_of(game: Game, state: Words, action: int, budget: int | None, seed: int
             lost += weight
         elif verdict == "unknown":
             undecided += weight
-    if undecided > kept + lost:
-        return None
-    return lost / (lost + kept) if kept else 1.0
+    return kept, lost, undecided

@@ -38,7 +38,7 @@ def command(
 
 
 def _print_endings(results: Path, agent: str | None, deals: int | None, budget: int | None) -> None:
-    from solitaire_agents.benchmark.losses import ENDINGS, SAMPLES, count_endings
+    from solitaire_agents.benchmark.losses import ENDINGS, SAMPLES, UNDECIDED, count_endings
     from solitaire_agents.benchmark.tables import interval
     from solitaire_agents.cli.terminal import print_table, progress_bar
     from solitaire_agents.support.estimates import wilson
@@ -51,5 +51,10 @@ def _print_endings(results: Path, agent: str | None, deals: int | None, budget: 
         for ending, share in shares.items()
     ]
     print_table(f"{counts.total():,} games", ["Ending", "Games", "Share", "95% interval"], rows)
-    print(f"The unseen cards are dealt in {SAMPLES} random ways before the move that lost a game.")
+    print(
+        f"Before the move that lost a game, the unseen cards are dealt in {SAMPLES} ways or more."
+    )
     print("Of those that can be won, the move's risk is the share that it loses.")
+    print("Only wins count here, whatever the reward.")
+    if counts[UNDECIDED]:
+        print("A larger --budget may decide more games.")
