@@ -40,9 +40,13 @@ def test_the_policy_and_its_critic_learn_from_the_search(tmp_path):
     assert abs(np.mean([agent.value(env.reset(seed=seed)[0]) for seed in range(20)]) - 2) < 0.5
 
 
-def test_a_setting_that_the_games_search_lacks_gets_a_warning(tmp_path):
-    with pytest.warns(UserWarning, match="no use for the setting positions"):
-        train(tmp_path, "Golf-v0", **SMALL | {"steps": 1, "positions": 50})
+@pytest.mark.parametrize(
+    ("name", "setting"),
+    [("Golf-v0", "positions"), ("Golf-v0", "batch_size"), ("KlondikeForwardVegas-v0", "shaping")],
+)
+def test_a_setting_that_the_games_search_lacks_gets_a_warning(tmp_path, name, setting):
+    with pytest.warns(UserWarning, match=f"no use for .*{setting}"):
+        train(tmp_path, name, **SMALL | {"steps": 1, setting: 50})
 
 
 def test_a_users_module_learns_and_guides_its_own_games(tmp_path):
@@ -73,7 +77,7 @@ def test_a_users_module_learns_and_guides_its_own_games(tmp_path):
         (FORWARD, {"learn_policy": False}, "--init policy"),
         (FORWARD, {"init": "judge"}, "give it as value_init"),
         (FORWARD, {"value_init": "missing.npz"}, "no weights at"),
-        (FORWARD, {"value_init": "shipped", "value_width": 32}, "needs value_width=64"),
+        (FORWARD, {"value_init": "shipped", "value_width": 32}, "need value_width=64"),
     ],
 )
 def test_a_mistake_is_found_before_anything_is_written(tmp_path, name, settings, cause):

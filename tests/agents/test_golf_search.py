@@ -82,3 +82,15 @@ def test_its_logits_are_the_points_that_each_move_gives_up(options):
         for move in game.moves():
             lost = 100 * (best_chance(game) - chance_after(game, move))
             assert logits[rules.action_names.index(move)] == pytest.approx(-lost, abs=0.02)
+
+
+def test_it_plays_the_last_card_although_a_draw_would_win_too():
+    env, rng = make("Golf-v0"), random.Random(0)
+    agent, game = make_agent("search", env, 0), env.unwrapped.game
+    last, top = NAMES.index("7C"), NAMES.index("8D")
+    for _ in range(20):
+        rest = rng.sample([card for card in range(52) if card not in (last, top)], 50)
+        position = Position([[last], *[[]] * 6], [*rest[13:], top], rest[:13])
+        position.write(state := game.deal_state(0))
+        agent.reset()
+        assert agent.act(*game.observe(state)) == last

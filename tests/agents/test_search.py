@@ -212,12 +212,23 @@ def test_a_value_file_that_does_not_fit_is_refused(tmp_path):
         (SPIDER, {"evaluation": shipped("policy", SPIDER, "policy-one-suit")}, "holds no value"),
         (FORWARD, {"scorer": files[FORWARD]}, "give it as value_network"),
         ("Golf-v0", {"value_network": files[FORWARD]}, "reads no value network"),
+        (FORWARD, {"value_network": True}, "a file, a run folder or false, not True"),
         (FORWARD, {"evaluations": 500}, "set rollouts instead"),
     ]:
         with pytest.raises(ValueError, match=cause):
             make_agent("search", make(name), **options)
     with pytest.warns(UserWarning, match="learned with draw=3, not 1"):
         make_agent("search", make(FORWARD, draw=1), value_network=files[FORWARD])
+    with pytest.warns(UserWarning, match="learned with passes=None, not 1"):
+        make_agent("search", make(FORWARD, passes=1), value_network=files[FORWARD])
+
+
+def test_a_runs_values_are_left_out_under_another_limit_on_passes():
+    policy = read_archive(shipped("policy", FORWARD, "policy-draw3"))
+    values = read_archive(shipped("judge", FORWARD, "judge-draw3")).arrays | {"version": np.ones(1)}
+    run = policy._replace(arrays=policy.arrays | {f"value.{k}": v for k, v in values.items()})
+    with pytest.warns(UserWarning, match="not used: it learned with passes=None, not 3"):
+        assert not make_agent("search", make(FORWARD, passes=3), scorer=run).guidance.has_values
 
 
 def test_a_given_value_network_is_the_one_that_plays(tmp_path):

@@ -83,6 +83,7 @@ def command(
     for name in ("policy", "imitate"):  # code has to be named again
         if ":" in str(settings.get(name)):
             advice += f" --{name} {settings[name]}"
+    advice += f" --scheduler {scheduler}" if scheduler else f" --jobs {jobs}" * (jobs > 1)
     with on_interrupt(advice), progress_bar("Training") as show:
 
         def report(status: Status) -> None:
@@ -125,6 +126,10 @@ def _test(folder: Path, deals: int) -> None:
         with progress_bar("Testing") as show:
             summary = bench(plan.env_id, players, deals, options=options, on_progress=show)
         print_summary(summary)
+        if not plan.settings.as_dict().get("learn_policy", True):
+            print(
+                f"That policy is unchanged. The values play as --agent search:value_network={run}"
+            )
 
 
 def _seeds(text: str) -> list[int]:

@@ -32,6 +32,8 @@ class Guidance:
     value_features: ClassVar[ValueFeatures | None] = None
     value_model: ClassVar[type[ValueModel] | None] = None
     """How to train a value network that is not the general one over `value_features`."""
+    values_ignore: ClassVar[tuple[str, ...]] = ()
+    """The options under whose every value one value network serves."""
     caches_orders: ClassVar[bool] = False
     """See `rollouts.new_stack`."""
 
@@ -97,13 +99,25 @@ class Guidance:
         if version is None:
             return None
         if given is not None:
-            return values.read_value_network(given, self.game, version, self.objective)
-        own = values.value_part(self.scorer) if isinstance(self.scorer, Archive) else None
-        if own and not (cause := values.misfit(own, self.game, version, self.objective)):
-            return own
-        if own:
-            warnings.warn(f"the scorer's value network is not used: {cause}", stacklevel=2)
-        return self.shipped_values()
+            return self.read_values(given)
+        own = self.values_beside(self.scorer) if isinstance(self.scorer, Archive) else None
+        return own or self.shipped_values()
+
+    def read_values(self, source: Any) -> Archive:
+        """A value network that the user has named."""
+        wanted = self.game, self.value_version() or 0, self.objective
+        return values.read_value_network(source, *wanted, self.values_ignore)
+
+    def values_beside(self, policy: Archive) -> Archive | None:
+        """The value network in a policy's file, if there is one and it is for these very rules."""
+        if (own := values.value_part(policy)) is None:
+            return None
+        cause = values.misfit(own, self.game, self.value_version() or 0, self.objective)
+        if not cause and (rules := values.other_options(own, self.game, self.values_ignore)):
+            cause = f"it {rules}"
+        if cause:
+            warnings.warn(f"the run's own value network is not used: {cause}", stacklevel=2)
+        return None if cause else own
 
     @functools.cached_property
     def _reward_score(self) -> Address:

@@ -1,14 +1,14 @@
 """Value networks: estimates of how a game will end, which let a rollout stop early."""
 
+import os
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from solitaire_agents.engine.calling import WORDS, Address, address_of, call
-from solitaire_agents.kit import kit_for
 from solitaire_agents.network.archive import Archive, read_archive
 from solitaire_agents.network.catalog import knows_the_rules, objective_of, weights_file
 from solitaire_agents.network.scoring import PackedNetwork, forward, new_network, no_network, share
@@ -122,16 +122,29 @@ def misfit(archive: Archive, game: Game, version: int, objective: str) -> str | 
     return None
 
 
-def read_value_network(source: Any, game: Game, version: int, objective: str) -> Archive:
+def other_options(archive: Archive, game: Game, ignored: Collection[str]) -> str | None:
+    """How the rules that a value network learned differ from the game's, if they do."""
+    for option, trained in archive.description["options"].items():
+        wanted = game.options.get(option, trained)
+        if trained != wanted and option not in ignored:
+            return f"learned with {option}={trained!r}, not {wanted!r}"
+    return None
+
+
+def read_value_network(
+    source: Any, game: Game, version: int, objective: str, ignored: Collection[str]
+) -> Archive:
     """The value network of an archive, a file or a run folder, if it fits."""
-    path = "the archive" if isinstance(source, Archive) else Path(str(source))
-    archive = value_part(read_archive(weights_file(path)) if isinstance(path, Path) else source)
+    if not isinstance(source, Archive | str | os.PathLike) or source == "":
+        raise ValueError(f"value_network must be a file, a run folder or false, not {source!r:.40}")
+    if isinstance(source, Archive):
+        path, archive = "the archive", value_part(source)
+    else:
+        path, archive = str(source), value_part(read_archive(weights_file(Path(source))))
     if archive is None:
         raise ValueError(f"{path} holds no value network: `train --algo expert` makes one")
     if cause := misfit(archive, game, version, objective):
         raise ValueError(f"the value network in {path} does not fit: {cause}")
-    for option, trained in archive.description["options"].items():
-        wanted = game.options.get(option, trained)
-        if trained != wanted and option not in kit_for(game).interchangeable:
-            warnings.warn(f"{path} learned with {option}={trained!r}, not {wanted!r}", stacklevel=2)
+    if cause := other_options(archive, game, ignored):
+        warnings.warn(f"{path} {cause}", stacklevel=2)
     return archive

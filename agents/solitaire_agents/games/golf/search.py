@@ -12,6 +12,7 @@ from solitaire_envs.golf.state import COLUMNS, HEIGHTS, STOCK_SIZE
 
 _SIZE_A_ROLLOUT = 60_000
 _MOST_SIZE = 100_000_000  # which takes up to 400 MB
+_DRAW_DISCOUNT = 1 - 1e-5  # so that a play wins a tie in spite of rounding
 
 
 class EndgameSearch(SearchAgent):
@@ -24,7 +25,7 @@ class EndgameSearch(SearchAgent):
 
     def _decide(self, root: Root, ranks_all: bool = False) -> Decision:
         most = min(self._rollouts * _SIZE_A_ROLLOUT, _MOST_SIZE)
-        if root.unseen <= 1 or size_of(root.state) > most:
+        if self.guidance.objective != "win" or root.unseen <= 1 or size_of(root.state) > most:
             return super()._decide(root, ranks_all)
         chances, state = chances_of(root.state), root.state.copy()
         first = {m: chance for m, chance in _moves(state, chances).items() if root.allowed[m]}
@@ -40,8 +41,10 @@ class EndgameSearch(SearchAgent):
 
 
 def _moves(state: Words, chances: Floats) -> dict[int, float]:
-    """The chance after each legal move. The draw comes last, so that a play wins a tie."""
+    """The chance after each legal move."""
     here, cards = chances[tuple(state[HEIGHTS:COLUMNS])], playable(state)
     tops = {int(top_card(state, at)): at for at in np.flatnonzero(state[HEIGHTS:COLUMNS]).tolist()}
     moves = {card: float(here[column]) for card, column in tops.items() if (cards >> card) & 1}
-    return moves | ({DRAW: float(here[DRAWING])} if tops and state[STOCK_SIZE] else {})
+    return moves | (
+        {DRAW: float(here[DRAWING]) * _DRAW_DISCOUNT} if tops and state[STOCK_SIZE] else {}
+    )

@@ -37,6 +37,7 @@ class TreeGuidance(Guidance):
     """Without a scorer, small trees choose the lines of a rollout."""
 
     value_model = SpiderValues
+    values_ignore = "relaxed", "patience", "thoughtful"
     _weights: Floats | None = None
 
     def __init__(self, game: Spider, *options: Any) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from solitaire_agents.learning.algorithm import Algorithm, Arrays, Resources, Update
 from solitaire_agents.learning.algorithms.expert import games
 from solitaire_agents.learning.algorithms.expert.games import Task, Workers
-from solitaire_agents.learning.algorithms.expert.settings import ExpertSettings
+from solitaire_agents.learning.algorithms.expert.settings import VALUE_SETTINGS, ExpertSettings
 from solitaire_agents.learning.algorithms.expert.values import ValueTrainer
 from solitaire_agents.learning.algorithms.ppo import Ppo
 from solitaire_agents.learning.algorithms.reinforce.algorithm import Reinforce
@@ -56,7 +56,7 @@ class Expert(Algorithm):
         settings, defaults = plan.settings.as_dict(), ExpertSettings(algo="expert").as_dict()
         useless = [] if "positions" in games.search_options(plan) else ["positions", "sure"]
         if not values and plan.settings.network == "structured":
-            useless += ["value_width", "value_rate"]
+            useless += VALUE_SETTINGS
         for name in useless:
             if settings[name] != defaults[name]:
                 warnings.warn(f"this game's search has no use for the setting {name}", stacklevel=4)
@@ -166,7 +166,9 @@ def _value_trainer(plan: Plan) -> ValueTrainer | None:
     """Where the game's search has a value network apart from the policy's own critic."""
     settings = plan.settings
     assert isinstance(settings, ExpertSettings)
-    guidance = games.search_with(plan, None, games.forward_env(plan)).guidance
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "search cannot play for")  # the error below says so
+        guidance = games.search_with(plan, None, games.forward_env(plan)).guidance
     if plays_for_a_score(plan.reward) and guidance.objective != plan.reward:
         raise ValueError(f"the search cannot play for reward={plan.reward} here: use algo ppo")
     if guidance.value_version() is None:

@@ -5,8 +5,9 @@ from typing import Annotated
 from msgspec import Meta
 
 from solitaire_agents.learning.settings import Count, Fraction, Positive, Settings, Weight
+from solitaire_agents.network.catalog import plays_for_a_score
 
-_VALUE_SETTINGS = ("value_init", "value_width", "value_rate", "gae_lambda", "shaping", "batch_size")
+VALUE_SETTINGS = ("value_init", "value_width", "value_rate", "gae_lambda", "shaping", "batch_size")
 
 
 class ExpertSettings(Settings, frozen=True, kw_only=True):
@@ -45,11 +46,13 @@ class ExpertSettings(Settings, frozen=True, kw_only=True):
     def unused(self, reward: str) -> dict[str, str]:
         unused, policy = super().unused(reward), f"policy {self.policy}"
         if self.network != "structured":
-            unused |= dict.fromkeys(_VALUE_SETTINGS, policy)
+            unused |= dict.fromkeys(VALUE_SETTINGS, policy)
         if self.network == "structured" or not self.guided:
             unused["evaluations"] = "a compiled search"
         if not self.learn_policy:
             unused |= dict.fromkeys(("learning_rate", "gamma"), "learn_policy=false")
+        if plays_for_a_score(reward):
+            unused["shaping"] = f"algo expert, with reward={reward},"
         if not self.practice:
             unused["sure"] = "a run without practice"
         return unused

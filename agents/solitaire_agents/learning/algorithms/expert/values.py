@@ -27,22 +27,19 @@ class ValueTrainer:
         """Take up the first weights, unless a checkpoint has come before them."""
         if self._is_started:
             return
-        given, guidance, version = self._settings.value_init, self._guidance, self._model.version
-        archive, wanted = None, (guidance.game, version, guidance.objective)
+        given, guidance, archive = self._settings.value_init, self._guidance, None
         if given == "shipped" and not (archive := guidance.shipped_values()):
             raise ValueError("no value network is shipped for these options and this reward")
         if given not in ("", "new", "shipped"):
-            archive = values.read_value_network(given, *wanted)
+            archive = guidance.read_values(given)
         elif not given and self._settings.init:
             own = starting_archive(self._settings.init, self._plan.game, guidance.reward)
-            archive = values.value_part(own)
-            if not archive or values.misfit(archive, *wanted):
-                archive = guidance.shipped_values()
+            archive = guidance.values_beside(own) or guidance.shipped_values()
         if archive:
             if (width := archive.arrays.get("actor.bias", self._model.table[0]).size) != (
                 self._settings.value_width
             ):
-                raise ValueError(f"the first value network needs value_width={width}")
+                raise ValueError(f"the first values need value_width={width}, or value_init=new")
             self._model.load(archive.arrays)
         self._is_started = True
 
