@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import typer
 
-from solitaire_agents import make_agent
+from solitaire_agents import make_agent, solve
 from solitaire_agents.games.spider import self_play
 from solitaire_agents.games.spider.planner import Planner
 from solitaire_agents.games.spider.value_learning import SpiderValues
@@ -47,6 +47,12 @@ def test_the_policy_and_its_critic_learn_from_the_search(tmp_path):
 def test_a_setting_that_the_games_search_lacks_gets_a_warning(tmp_path, name, setting):
     with pytest.warns(UserWarning, match=f"no use for .*{setting}"):
         train(tmp_path, name, **SMALL | {"steps": 1, setting: 50})
+
+
+def test_practice_games_are_on_the_runs_deals(tmp_path):
+    lost = next(deal for deal in range(2**32, 2**33) if solve(deal).verdict == "unwinnable")
+    settings = VALUES_ALONE | {"rollouts": 0, "steps": 200, "validation_deals": 1}
+    assert rows_of(tmp_path, FORWARD, deals=[lost], **settings)[-1]["win_rate"] == 0
 
 
 def test_a_users_module_learns_and_guides_its_own_games(tmp_path):

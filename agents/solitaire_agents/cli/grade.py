@@ -51,10 +51,8 @@ def _print_endings(results: Path, agent: str | None, deals: int | None, budget: 
         for ending, share in shares.items()
     ]
     print_table(f"{counts.total():,} games", ["Ending", "Games", "Share", "95% interval"], rows)
-    print(
-        f"Before the move that lost a game, the unseen cards are dealt in {SAMPLES} ways or more."
-    )
-    print("Of those that can be won, the move's risk is the share that it loses.")
+    print(f"Before the move that lost a game, the unseen cards are dealt {SAMPLES} times or more.")
+    print("Of the deals that can be won, the move's risk is the share that it loses.")
     print("Only wins count here, whatever the reward.")
     if counts[UNDECIDED]:
         print("A larger --budget may decide more games.")

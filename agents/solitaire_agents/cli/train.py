@@ -127,9 +127,7 @@ def _test(folder: Path, deals: int) -> None:
             summary = bench(plan.env_id, players, deals, options=options, on_progress=show)
         print_summary(summary)
         if not plan.settings.as_dict().get("learn_policy", True):
-            print(
-                f"That policy is unchanged. The values play as --agent search:value_network={run}"
-            )
+            print(f"The policy is unchanged. Play its values as search:value_network={run}")
 
 
 def _seeds(text: str) -> list[int]:

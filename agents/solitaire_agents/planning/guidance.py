@@ -33,7 +33,7 @@ class Guidance:
     value_model: ClassVar[type[ValueModel] | None] = None
     """How to train a value network that is not the general one over `value_features`."""
     values_ignore: ClassVar[tuple[str, ...]] = ()
-    """The options under whose every value one value network serves."""
+    """Options that may differ from those that a value network learned under."""
     caches_orders: ClassVar[bool] = False
     """See `rollouts.new_stack`."""
 

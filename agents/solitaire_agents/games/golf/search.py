@@ -45,6 +45,6 @@ def _moves(state: Words, chances: Floats) -> dict[int, float]:
     here, cards = chances[tuple(state[HEIGHTS:COLUMNS])], playable(state)
     tops = {int(top_card(state, at)): at for at in np.flatnonzero(state[HEIGHTS:COLUMNS]).tolist()}
     moves = {card: float(here[column]) for card, column in tops.items() if (cards >> card) & 1}
-    return moves | (
-        {DRAW: float(here[DRAWING]) * _DRAW_DISCOUNT} if tops and state[STOCK_SIZE] else {}
-    )
+    if tops and state[STOCK_SIZE]:
+        moves[DRAW] = float(here[DRAWING]) * _DRAW_DISCOUNT
+    return moves

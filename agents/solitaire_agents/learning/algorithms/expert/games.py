@@ -118,9 +118,7 @@ def _openings(game: Game, deals: list[Deal] | None, task: Task) -> Words:
     """For practice games, each of which would otherwise spend a third of its time in `reset`."""
     rng, deck = np.random.default_rng(task.seed), np.array(game.deck, np.uint8)
     if deals:
-        return np.array(
-            [game.deal_state(deals[at]) for at in rng.choice(len(deals), task.practice)]
-        )
+        return game.deal_states([deals[at] for at in rng.choice(len(deals), task.practice)])
     states = np.tile(game.blank_state(), (task.practice, 1))
     for state in states:
         game.kernels.start(state, rng.permutation(deck))
