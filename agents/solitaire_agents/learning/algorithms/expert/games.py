@@ -25,6 +25,7 @@ from solitaire_agents.support.parallel.cluster import on_cluster
 from solitaire_agents.support.parallel.processes import Lost, in_processes
 from solitaire_envs import Deal, Game
 from solitaire_envs.arrays import Words
+from solitaire_envs.deals.decks import in_order
 
 _MOST_LOSSES = 3  # of one task
 
@@ -116,7 +117,7 @@ def play(plan: Plan, task: Task) -> Played:
 
 def _openings(game: Game, deals: list[Deal] | None, task: Task) -> Words:
     """For practice games, each of which would otherwise spend a third of its time in `reset`."""
-    rng, deck = np.random.default_rng(task.seed), np.array(game.deck, np.uint8)
+    rng, deck = np.random.default_rng(task.seed), in_order(game.deck)
     if deals:
         return game.deal_states([deals[at] for at in rng.choice(len(deals), task.practice)])
     states = np.tile(game.blank_state(), (task.practice, 1))
